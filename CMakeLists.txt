@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+project(devknowledge VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "C++ client for Google's Developer Knowledge API")
+
+option(DEVKNOWLEDGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(DEVKNOWLEDGE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(DEVKNOWLEDGE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(DEVKNOWLEDGE_STRICT "Compile with strict warnings, as errors" OFF)
+
+include(cmake/Targets.cmake)
+include(cmake/Dependencies.cmake)
+
+add_subdirectory(src)
+
+if(DEVKNOWLEDGE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,56 @@
+# How this project's targets are declared. Nothing here touches a parent's settings.
+
+# Declares the option DEVKNOWLEDGE_<name> (ON, OFF or AUTO) and sets devknowledge_<name> to whether
+# that part is built. AUTO builds it if every package after NEEDS is found; ON fails without them.
+# Each item after NEEDS is "target:arguments of find_package". DEFAULT is AUTO at top level and OFF
+# in a subproject, unless it is given.
+macro(devknowledge_part name description)
+  cmake_parse_arguments(_part "" "DEFAULT" "NEEDS" ${ARGN})
+  if(NOT DEFINED _part_DEFAULT)
+    if(PROJECT_IS_TOP_LEVEL)
+      set(_part_DEFAULT AUTO)
+    else()
+      set(_part_DEFAULT OFF)
+    endif()
+  endif()
+  set(DEVKNOWLEDGE_${name} ${_part_DEFAULT} CACHE STRING "${description} (ON, OFF or AUTO)")
+  set(devknowledge_${name} ${DEVKNOWLEDGE_${name}})
+  foreach(_need IN LISTS _part_NEEDS)
+    string(REGEX MATCH "^(.*[^:]):([^:]*)$" _need "${_need}")
+    set(_target ${CMAKE_MATCH_1})
+    separate_arguments(_package UNIX_COMMAND "${CMAKE_MATCH_2}")
+    if(devknowledge_${name} AND _package AND NOT TARGET ${_target})
+      find_package(${_package} QUIET)
+    endif()
+    if(devknowledge_${name} AND NOT TARGET ${_target})
+      if(NOT DEVKNOWLEDGE_${name} STREQUAL "AUTO")
+        message(FATAL_ERROR "DEVKNOWLEDGE_${name} is ON, but ${_target} was not found.")
+      endif()
+      message(STATUS "devknowledge: DEVKNOWLEDGE_${name} is off, as ${_target} was not found")
+      set(devknowledge_${name} OFF)
+    endif()
+  endforeach()
+endmacro()
+
+# The settings of every target that is compiled here.
+function(devknowledge_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  if(DEVKNOWLEDGE_STRICT)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                           -Wsign-conversion -Wold-style-cast -Woverloaded-virtual -Werror)
+  endif()
+endfunction()
+
+# Adds the library devknowledge::<name> from the given sources.
+function(devknowledge_library name)
+  string(REGEX REPLACE "^devknowledge_devknowledge$" "devknowledge" target devknowledge_${name})
+  add_library(${target} ${ARGN})
+  add_library(devknowledge::${name} ALIAS ${target})
+  devknowledge_configure(${target})
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(NOT name STREQUAL "devknowledge")
+    target_link_libraries(${target} PUBLIC devknowledge)
+  endif()
+endfunction()

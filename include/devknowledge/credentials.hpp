@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "devknowledge/result.hpp"
+#include "devknowledge/time.hpp"
+
+namespace devknowledge {
+
+namespace detail {
+struct Identity;
+}
+
+/// An OAuth 2 access token.
+struct AccessToken {
+  std::string value{};
+  std::optional<Timestamp> expires{};  ///< Without it, the token is kept until a 401.
+};
+
+/// How a client signs in. Variables and files are read when the client is constructed; a fault in
+/// them shows in Client::status() and fails every call. Secrets travel only in headers.
+class Credentials {
+ public:
+  /// The first of DEVELOPERKNOWLEDGE_API_KEY, GOOGLE_API_KEY and the Application Default
+  /// Credentials files. The metadata server is asked only if GCE_METADATA_HOST is set.
+  Credentials();
+
+  /// An API key. Outer white space is dropped.
+  static Credentials api_key(std::string key);
+  /// A fixed access token, which is never refreshed.
+  static Credentials bearer_token(std::string token);
+  /// Tokens from your own code: asked for at the first call, shortly before one expires, and after
+  /// a 401. `fetch` runs on a thread of its own and may block, but the client's destructor waits
+  /// for it. It must not throw. UNAVAILABLE and DEADLINE_EXCEEDED from it are retried.
+  static Credentials token_callback(std::function<Result<AccessToken>()> fetch);
+  /// Application Default Credentials in Google's order: the file in
+  /// GOOGLE_APPLICATION_CREDENTIALS, gcloud's file, then the metadata server.
+  static Credentials application_default();
+  /// A credentials file of type authorized_user, service_account, impersonated_service_account or
+  /// external_account.
+  static Credentials from_file(std::string path);
+
+ private:
+  friend struct detail::Identity;
+  using Resolver = std::function<Result<detail::Identity>()>;
+
+  explicit Credentials(Resolver resolve);
+
+  std::shared_ptr<const Resolver> resolve_;
+};
+
+}  // namespace devknowledge

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <condition_variable>
+#include <coroutine>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "devknowledge/result.hpp"
+
+namespace devknowledge {
+namespace detail {
+
+/// Whether this thread is some client's event loop. It is compiled into the library so that a
+/// program with hidden symbols still has only one flag.
+bool& on_event_loop();
+
+inline Status would_block() {
+  return {StatusCode::FailedPrecondition,
+          "A callback or resumed coroutine cannot wait for a call, because it runs on the client's "
+          "event loop. Use an async call with then() or co_await."};
+}
+
+/// Where a result and its one consumer meet.
+template <class T>
+class FutureState {
+ public:
+  void set(Result<T> result) {
+    std::unique_lock lock(mutex_);
+    result_.emplace(std::move(result));
+    const std::unique_ptr<Continuation> next = std::move(next_);
+    lock.unlock();
+    if (next) return next->run();
+    changed_.notify_one();
+  }
+
+  bool ready() {
+    const std::lock_guard lock(mutex_);
+    return result_.has_value();
+  }
+
+  Result<T> take() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return result_.has_value(); });
+    return std::move(*result_);
+  }
+
+  /// Keeps `next` to run when the result is set. If it is set already, returns false instead and
+  /// leaves `next` as it was.
+  template <class F>
+  bool subscribe(F& next) {
+    struct Holder final : Continuation {
+      explicit Holder(F& source) : function(std::move(source)) {}
+      void run() override { function(); }
+      F function;
+    };
+    const std::lock_guard lock(mutex_);
+    if (!result_) next_ = std::make_unique<Holder>(next);
+    return !result_;
+  }
+
+ private:
+  // Not std::function, which cannot hold a move-only callable.
+  struct Continuation {
+    virtual ~Continuation() = default;
+    virtual void run() = 0;
+  };
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<Result<T>> result_;
+  std::unique_ptr<Continuation> next_;
+};
+
+}  // namespace detail
+
+/// The result of a call that is under way. Take it once: with get(), then() or `co_await`. A second
+/// taking gives FAILED_PRECONDITION. Dropping a Future does not cancel its call.
+///
+/// Callbacks and coroutines continue on the client's event loop, or at once on this thread if the
+/// result is ready. There they must not block or throw.
+template <class T>
+class [[nodiscard]] Future {
+ public:
+  /// A future without a call.
+  Future() = default;
+  /// For the library's use.
+  explicit Future(std::shared_ptr<detail::FutureState<T>> state) : state_(std::move(state)) {}
+  Future(Future&&) noexcept = default;
+  Future& operator=(Future&&) noexcept = default;
+
+  /// Whether get() would return at once.
+  bool ready() const { return !state_ || state_->ready(); }
+
+  /// Waits for the result. On an event loop it gives FAILED_PRECONDITION rather than wait.
+  Result<T> get() {
+    if (!state_) return Status(StatusCode::FailedPrecondition, "This future has no result left.");
+    if (detail::on_event_loop() && !ready()) return detail::would_block();
+    return std::exchange(state_, nullptr)->take();
+  }
+
+  /// Calls `callback` with the Result, exactly once. It may be move-only.
+  template <class F>
+  void then(F callback) {
+    if (ready()) return static_cast<void>(callback(get()));
+    const auto state = std::move(state_);
+    auto next = [raw = state.get(), f = std::move(callback)]() mutable { f(raw->take()); };
+    if (!state->subscribe(next)) next();
+  }
+
+  /// The awaitable protocol. A ready future does not suspend. Do not destroy a coroutine while it
+  /// waits here; cancel the call instead.
+  /// @{
+  bool await_ready() const { return ready(); }
+  bool await_suspend(std::coroutine_handle<> waiter) {
+    // The coroutine may resume on the loop and destroy this future before subscribe() returns.
+    return std::shared_ptr(state_)->subscribe(waiter);
+  }
+  Result<T> await_resume() { return get(); }
+  /// @}
+
+ private:
+  std::shared_ptr<detail::FutureState<T>> state_;
+};
+
+}  // namespace devknowledge

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <optional>
+#include <stdexcept>
+#include <type_traits>
+#include <utility>
+
+#include "devknowledge/status.hpp"
+
+namespace devknowledge {
+
+/// What Result::value() throws.
+class StatusError : public std::runtime_error {
+ public:
+  explicit StatusError(Status status)
+      : std::runtime_error(status.to_string()), status_(std::move(status)) {}
+  const Status& status() const { return status_; }
+
+ private:
+  Status status_;
+};
+
+/// A value, or the Status that says why there is none.
+template <class T>
+class [[nodiscard]] Result {
+ public:
+  /// A success, from anything that converts to T.
+  template <class U = T>
+  Result(U&& value)  // NOLINT(bugprone-forwarding-reference-overload): constrained below
+      requires(!std::is_same_v<std::remove_cvref_t<U>, Result> &&
+               !std::is_same_v<std::remove_cvref_t<U>, Status> && std::is_convertible_v<U, T>)
+      : value_(std::in_place, std::forward<U>(value)) {}
+  /// A failure. An OK status is a mistake, and becomes INTERNAL.
+  Result(Status status)
+      : status_(status.ok() ? Status(StatusCode::Internal, "A result has no value and no error.")
+                            : std::move(status)) {}
+
+  bool ok() const { return value_.has_value(); }
+  explicit operator bool() const { return ok(); }
+  const Status& status() const { return status_; }
+
+  /// The value. Throws StatusError if there is none; aborts where exceptions are off.
+  /// @{
+  T& value() & { return require(), *value_; }
+  const T& value() const& { return require(), *value_; }
+  T value() && { return require(), std::move(*value_); }
+  /// @}
+
+  /// The value, unchecked.
+  /// @{
+  T& operator*() & { return *value_; }
+  const T& operator*() const& { return *value_; }
+  T operator*() && { return std::move(*value_); }
+  T* operator->() { return &*value_; }
+  const T* operator->() const { return &*value_; }
+  /// @}
+
+  /// Whether this is an expired copy, served in an outage. See CacheOptions::serve_stale_for.
+  bool stale() const { return stale_; }
+  /// Sets what stale() returns.
+  void set_stale(bool stale) { stale_ = stale; }
+
+ private:
+  void require() const {
+    if (ok()) return;
+#if defined(__cpp_exceptions)
+    throw StatusError(status_);
+#else
+    std::fprintf(stderr, "%s\n", status_.to_string().c_str());
+    std::abort();
+#endif
+  }
+
+  std::optional<T> value_;
+  Status status_;
+  bool stale_ = false;
+};
+
+}  // namespace devknowledge

@@ -1,0 +1,131 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "devknowledge/status_code.hpp"
+#include "devknowledge/time.hpp"
+
+namespace devknowledge {
+
+/// Where an error arose.
+enum class Origin {
+  Client,       ///< In this process: bad input or settings, a cancellation, the client's own quota.
+  Credentials,  ///< While finding credentials or getting a token. The service was not called.
+  Connection,   ///< While connecting. The service was not called.
+  Network,      ///< On the way, after the request may have been sent.
+  Gateway,      ///< An HTTP error without the service's error body, such as an HTML page.
+  Service,      ///< The service's own error.
+  Tool,         ///< An MCP tool error. It carries only prose, from which the code is inferred.
+  Reply,        ///< A success that could not be understood.
+  ReplyLimit,   ///< A reply over the client's limits of size or depth.
+};
+
+/// Why retrying stopped.
+enum class StopReason {
+  None,           ///< No attempt was made.
+  Permanent,      ///< Trying again would not help.
+  AttemptsSpent,  ///< The retry policy gave up.
+  Deadline,       ///< The caller's timeout ran out, or would have during the next wait.
+  Cancelled,      ///< The caller asked to stop, or dropped the client.
+  DailyQuota,     ///< The day's quota is spent.
+};
+
+/// One entry of google.rpc.QuotaFailure.
+struct QuotaViolation {
+  std::string subject{};
+  std::string description{};
+  std::string metric{};
+  std::string id{};
+  std::int64_t limit = 0;
+};
+
+/// One entry of google.rpc.BadRequest.
+struct FieldViolation {
+  std::string field{};
+  std::string description{};
+};
+
+/// One entry of google.rpc.Help.
+struct HelpLink {
+  std::string description{};
+  std::string url{};
+};
+
+/// All that is known about an error beside its code and message.
+struct StatusDetails {
+  Origin origin = Origin::Client;
+  int http_status = 0;   ///< 0 if there was no HTTP reply.
+  std::string reason{};  ///< From google.rpc.ErrorInfo, as are `domain` and `metadata`.
+  std::string domain{};
+  std::vector<std::pair<std::string, std::string>> metadata{};
+  std::vector<QuotaViolation> quota_violations{};
+  std::vector<FieldViolation> field_violations{};
+  std::vector<HelpLink> help{};
+  std::string resource_name{};            ///< From google.rpc.ResourceInfo.
+  std::string request_id{};               ///< From google.rpc.RequestInfo.
+  std::string localized_message{};        ///< From google.rpc.LocalizedMessage.
+  std::optional<Duration> retry_after{};  ///< The least wait before another try can succeed.
+  int attempts = 0;
+  StopReason stop_reason = StopReason::None;
+};
+
+/// Success, or an error with its details. Immutable and cheap to copy. It holds no credential.
+class [[nodiscard]] Status {
+ public:
+  /// Success.
+  Status() = default;
+  /// An error.
+  Status(StatusCode code, std::string message, StatusDetails details = {})
+      : state_(std::make_shared<const State>(State{code, std::move(message), std::move(details)})) {
+  }
+
+  bool ok() const { return code() == StatusCode::Ok; }
+  StatusCode code() const { return state_ ? state_->code : StatusCode::Ok; }
+  /// What went wrong and, where that is known, what to do next. For people, not for branching.
+  const std::string& message() const { return state().message; }
+  const StatusDetails& details() const { return state().details; }
+
+  /// The commonest details, by name.
+  /// @{
+  int http_status() const { return details().http_status; }
+  const std::string& reason() const { return details().reason; }
+  std::optional<Duration> retry_after() const { return details().retry_after; }
+  int attempts() const { return details().attempts; }
+  StopReason stop_reason() const { return details().stop_reason; }
+  /// @}
+
+  /// The ErrorInfo metadata under `key`; empty if there is none.
+  std::string_view metadata(std::string_view key) const {
+    for (const auto& [name, value] : details().metadata) {
+      if (name == key) return value;
+    }
+    return {};
+  }
+
+  /// "OK", or the code's name and the message.
+  std::string to_string() const {
+    return ok() ? "OK" : std::string(devknowledge::to_string(code())) + ": " + message();
+  }
+
+ private:
+  struct State {
+    StatusCode code = StatusCode::Ok;
+    std::string message;
+    StatusDetails details;
+  };
+
+  const State& state() const {
+    static const State success;
+    return state_ ? *state_ : success;
+  }
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace devknowledge

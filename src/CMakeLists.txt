@@ -1,0 +1,18 @@
+devknowledge_library(devknowledge
+  credentials.cpp
+  curl_network.cpp
+  json.cpp
+  json_nlohmann.cpp
+  process.cpp
+  rest.cpp
+  url.cpp)
+target_include_directories(devknowledge PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(devknowledge
+  PUBLIC Threads::Threads
+  PRIVATE CURL::libcurl $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+if(devknowledge_WITH_SIMDJSON)
+  target_sources(devknowledge PRIVATE json_simdjson.cpp)
+  target_link_libraries(devknowledge PRIVATE simdjson::simdjson)
+  set_property(SOURCE json_nlohmann.cpp PROPERTY COMPILE_DEFINITIONS DEVKNOWLEDGE_WITH_SIMDJSON)
+endif()

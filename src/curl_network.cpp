@@ -1,0 +1,128 @@
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <chrono>
+#include <memory>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "curl_transfer.hpp"
+#include "devknowledge/detail/http.hpp"
+
+namespace devknowledge::detail {
+namespace {
+
+class CurlNetwork final : public Network {
+ public:
+  explicit CurlNetwork(Connection connection) : connection_(std::move(connection)) {
+    // This reference is never given back, so an application's own cleanup cannot pull libcurl from
+    // under a client.
+    [[maybe_unused]] static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);
+    multi_.reset(curl_multi_init());
+  }
+
+  Pending fetch(HttpRequest request, Done<HttpResponse> done) override {
+    Easy easy(nullptr, curl_easy_cleanup);
+    if (spare_.empty()) {
+      easy.reset(curl_easy_init());
+    } else {
+      easy = std::move(spare_.back());
+      spare_.pop_back();
+    }
+    auto exchange = std::make_shared<Exchange>(
+        Exchange{std::move(easy), nullptr, std::move(done), std::nullopt});
+    CURL* handle = exchange->easy.get();
+    exchange->transfer = std::make_unique<CurlTransfer>(handle, std::move(request), connection_);
+    if (const CURLcode error = exchange->transfer->setup_error(); error != CURLE_OK) {
+      exchange->result = error;
+    } else if (curl_multi_add_handle(multi_.get(), handle) != CURLM_OK) {
+      exchange->result = CURLE_FAILED_INIT;
+    }
+    fresh_ = true;
+    active_.emplace(handle, exchange);
+    return std::make_unique<Ticket>(*this, std::move(exchange));
+  }
+
+  void poll(Duration timeout) override {
+    // A new transfer needs no event to start.
+    if (!std::exchange(fresh_, false) && timeout > Duration::zero()) {
+      const Duration wait = std::min<Duration>(timeout, std::chrono::hours(1));
+      const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(wait).count();
+      curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(milliseconds), nullptr);
+    }
+    if (active_.empty()) return;
+    int count = 0;
+    curl_multi_perform(multi_.get(), &count);
+    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+      active_.at(message->easy_handle)->result = message->data.result;
+    }
+    report();
+  }
+
+  void wake() override { curl_multi_wakeup(multi_.get()); }
+  bool busy() const override { return !active_.empty(); }
+
+  void close() override {
+    spare_.clear();
+    multi_.reset();
+  }
+
+ private:
+  using Easy = std::unique_ptr<CURL, decltype(&curl_easy_cleanup)>;
+
+  struct Exchange {
+    Easy easy;
+    std::unique_ptr<CurlTransfer> transfer;
+    Done<HttpResponse> done;
+    std::optional<CURLcode> result;
+  };
+
+  struct Ticket final : Operation {
+    Ticket(CurlNetwork& owner, std::shared_ptr<Exchange> started)
+        : network(owner), exchange(std::move(started)) {}
+    ~Ticket() override { network.retire(*exchange); }
+    CurlNetwork& network;
+    std::shared_ptr<Exchange> exchange;
+  };
+
+  // A callback may start or cancel any exchange, its own included.
+  void report() {
+    std::vector<std::shared_ptr<Exchange>> changed;
+    for (const auto& [handle, exchange] : active_) {
+      if (exchange->result || exchange->transfer->has_progress()) changed.push_back(exchange);
+    }
+    for (const std::shared_ptr<Exchange>& exchange : changed) {
+      if (exchange->easy) exchange->transfer->report_progress();
+      if (!exchange->easy || !exchange->result) continue;
+      Result<HttpResponse> response = exchange->transfer->finish(*exchange->result);
+      retire(*exchange);
+      exchange->done(std::move(response));
+    }
+  }
+
+  void retire(Exchange& exchange) {
+    if (active_.erase(exchange.easy.get()) == 0) return;
+    curl_multi_remove_handle(multi_.get(), exchange.easy.get());
+    constexpr std::size_t max_spare = 16;
+    if (exchange.result == CURLE_OK && spare_.size() < max_spare) {
+      curl_easy_reset(exchange.easy.get());
+      spare_.push_back(std::move(exchange.easy));
+    }
+    exchange.easy.reset();
+  }
+
+  const Connection connection_;
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
+  std::unordered_map<CURL*, std::shared_ptr<Exchange>> active_;
+  std::vector<Easy> spare_;
+  bool fresh_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Network> make_curl_network(const Connection& connection) {
+  return std::make_unique<CurlNetwork>(connection);
+}
+
+}  // namespace devknowledge::detail

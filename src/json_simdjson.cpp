@@ -1,0 +1,80 @@
+#include <simdjson.h>
+
+#include <optional>
+#include <utility>
+
+#include "devknowledge/detail/json_value.hpp"
+
+namespace devknowledge::detail {
+namespace {
+
+using simdjson::dom::element;
+using simdjson::dom::element_type;
+
+// False past a limit.
+bool copy_tree(element from, Json& to, std::size_t depth, std::size_t& values) {
+  if (++values > max_json_values) return false;
+  switch (from.type()) {
+    case element_type::OBJECT: {
+      const simdjson::dom::object source = from.get_object().value_unsafe();
+      auto& members = *(to = Json::Object()).as<Json::Object>();
+      if (depth == max_json_depth || source.size() > max_json_values) return false;
+      members.reserve(source.size());
+      for (const auto [name, value] : source) {
+        members.push_back({std::string(name), {}});
+        if (!copy_tree(value, members.back().value, depth + 1, values)) return false;
+      }
+      break;
+    }
+    case element_type::ARRAY: {
+      const simdjson::dom::array source = from.get_array().value_unsafe();
+      auto& items = *(to = Json::Array()).as<Json::Array>();
+      if (depth == max_json_depth || source.size() > max_json_values) return false;
+      items.reserve(source.size());
+      for (const element item : source) {
+        if (!copy_tree(item, items.emplace_back(), depth + 1, values)) return false;
+      }
+      break;
+    }
+    case element_type::STRING:
+      to = from.get_string().value_unsafe();
+      break;
+    case element_type::INT64:
+      to = from.get_int64().value_unsafe();
+      break;
+    case element_type::BOOL:
+      to = from.get_bool().value_unsafe();
+      break;
+    case element_type::NULL_VALUE:
+      break;
+    default:
+      to = from.get_double().value_unsafe();
+  }
+  return true;
+}
+
+std::optional<Json> tokenize(simdjson::dom::parser& parser, std::string_view text) {
+  element root;
+  Json json;
+  std::size_t values = 0;
+  if (text.empty() || parser.parse(text.data(), text.size()).get(root) != simdjson::SUCCESS ||
+      !copy_tree(root, json, 0, values)) {
+    return std::nullopt;
+  }
+  return json;
+}
+
+}  // namespace
+
+Result<Json> parse_json(std::string_view text) {
+  // A parser keeps the buffers of its largest text, so only those of ordinary replies are kept.
+  constexpr std::size_t largest_kept = std::size_t{4} << 20U;
+  thread_local simdjson::dom::parser kept;
+  simdjson::dom::parser once;
+  std::optional<Json> json = tokenize(text.size() <= largest_kept ? kept : once, text);
+  // One tokenizer words every refusal, and takes the few texts that only it accepts.
+  if (!json) return parse_json_portably(text);
+  return std::move(*json);
+}
+
+}  // namespace devknowledge::detail

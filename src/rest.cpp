@@ -1,0 +1,11 @@
+#include "devknowledge/detail/rest.hpp"
+
+namespace devknowledge {
+
+TransportFactory rest_transport() {
+  return [](Runtime& runtime, const Connection& connection) -> Result<std::unique_ptr<Transport>> {
+    return std::make_unique<detail::RestTransport>(runtime, connection);
+  };
+}
+
+}  // namespace devknowledge
