@@ -13,3 +13,5 @@ function(devknowledge_test name)
   target_link_libraries(${name}_test PRIVATE devknowledge GTest::gmock_main ${arg_LIBRARIES})
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120 LABELS ${name})
 endfunction()
+
+devknowledge_test(mcp SOURCES mcp/sse_test.cpp)
