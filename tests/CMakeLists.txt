@@ -2,15 +2,25 @@ if(NOT TARGET GTest::gmock_main)
   find_package(GTest CONFIG REQUIRED)
 endif()
 include(GoogleTest)
+# For support/mock_tls.hpp. Tests that need it are left out unless OpenSSL::SSL is a target.
+find_package(OpenSSL 3 QUIET)
+
+add_library(devknowledge_clean_environment OBJECT support/clean_environment.cpp)
+devknowledge_configure(devknowledge_clean_environment)
+target_include_directories(devknowledge_clean_environment PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 
 # Adds the GoogleTest program <name>_test. Its sources are compiled as one unit when
-# CMAKE_UNITY_BUILD is on, so their file-local names must differ.
+# CMAKE_UNITY_BUILD is on, so their file-local names must differ. It runs without the user's
+# credentials, proxy and home folder, and with a closed port as endpoint, unless KEEP_ENVIRONMENT.
 function(devknowledge_test name)
-  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(arg "KEEP_ENVIRONMENT" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name}_test ${arg_SOURCES})
   devknowledge_configure(${name}_test)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE devknowledge GTest::gmock_main ${arg_LIBRARIES})
+  if(NOT arg_KEEP_ENVIRONMENT)
+    target_link_libraries(${name}_test PRIVATE devknowledge_clean_environment)
+  endif()
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120 LABELS ${name})
 endfunction()
 

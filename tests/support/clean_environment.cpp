@@ -1,0 +1,48 @@
+// Linked into every test program, so that no test can use a developer's credentials, files or
+// proxy, or reach Google by leaving an option out.
+
+#include <cstdlib>
+
+#include "support/environment.hpp"
+#include "support/loopback.hpp"
+
+namespace devknowledge::test {
+namespace {
+
+struct CleanEnvironment {
+  CleanEnvironment() {
+    for (const char* name : {"DEVELOPERKNOWLEDGE_API_KEY",
+                             "GOOGLE_API_KEY",
+                             "GOOGLE_APPLICATION_CREDENTIALS",
+                             "GOOGLE_CLOUD_QUOTA_PROJECT",
+                             "CLOUDSDK_CONFIG",
+                             "GCE_METADATA_HOST",
+                             "SSL_CERT_FILE",
+                             "SSL_CERT_DIR",
+                             "XDG_CACHE_HOME",
+                             "XDG_CONFIG_HOME",
+                             "http_proxy",
+                             "HTTP_PROXY",
+                             "https_proxy",
+                             "HTTPS_PROXY",
+                             "all_proxy",
+                             "ALL_PROXY",
+                             "no_proxy",
+                             "NO_PROXY",
+                             "grpc_proxy",
+                             "no_grpc_proxy"}) {
+      ::unsetenv(name);
+    }
+    ::setenv("HOME", home.path().c_str(), 1);
+    ::setenv("DEVELOPERKNOWLEDGE_ENDPOINT", closed.url().c_str(), 1);
+  }
+
+  TempFolder home;
+  LoopbackPort closed;
+};
+
+// Ahead of any client at namespace scope.
+[[gnu::init_priority(101)]] const CleanEnvironment clean_environment;
+
+}  // namespace
+}  // namespace devknowledge::test
