@@ -4,6 +4,7 @@ project(devknowledge VERSION 0.1.0 LANGUAGES CXX
 
 option(DEVKNOWLEDGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(DEVKNOWLEDGE_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(DEVKNOWLEDGE_BUILD_FUZZERS "Build the fuzzers with the tests; needs Clang" OFF)
 option(DEVKNOWLEDGE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(DEVKNOWLEDGE_STRICT "Compile with strict warnings, as errors" OFF)
 

@@ -25,3 +25,7 @@ function(devknowledge_test name)
 endfunction()
 
 devknowledge_test(mcp SOURCES mcp/sse_test.cpp)
+
+if(DEVKNOWLEDGE_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()

@@ -1,0 +1,38 @@
+# libFuzzer targets, under ASan and UBSan. The tests are short seeded runs. For a long one:
+#   NAME_fuzzer -max_total_time=600 -dict=tests/fuzz/words.dict SCRATCH_FOLDER tests/fuzz/seeds/NAME
+
+if(NOT CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  message(FATAL_ERROR "DEVKNOWLEDGE_BUILD_FUZZERS needs Clang.")
+endif()
+
+# The few sources that the parsers need are compiled again, so the library itself stays as it is.
+set(src ${PROJECT_SOURCE_DIR}/src)
+add_library(devknowledge_fuzzed STATIC ${src}/json.cpp ${src}/json_nlohmann.cpp ${src}/url.cpp)
+devknowledge_configure(devknowledge_fuzzed)
+target_include_directories(devknowledge_fuzzed PUBLIC ${PROJECT_SOURCE_DIR}/include ${src})
+target_compile_options(devknowledge_fuzzed PUBLIC -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
+                       -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+target_link_options(devknowledge_fuzzed PUBLIC -fsanitize=fuzzer,address,undefined)
+target_link_libraries(devknowledge_fuzzed PRIVATE CURL::libcurl nlohmann_json::nlohmann_json)
+if(devknowledge_WITH_SIMDJSON)
+  target_sources(devknowledge_fuzzed PRIVATE ${src}/json_simdjson.cpp)
+  target_compile_definitions(devknowledge_fuzzed PRIVATE DEVKNOWLEDGE_WITH_SIMDJSON)
+  target_link_libraries(devknowledge_fuzzed PRIVATE simdjson::simdjson)
+endif()
+
+# Adds <name>_fuzzer from <name>.cpp and any further sources.
+function(devknowledge_fuzzer name)
+  add_executable(${name}_fuzzer ${name}.cpp ${ARGN})
+  devknowledge_configure(${name}_fuzzer)
+  target_link_libraries(${name}_fuzzer PRIVATE devknowledge_fuzzed)
+  # libFuzzer writes what it finds to the first folder.
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/found/${name})
+  add_test(NAME Fuzz.${name}
+           COMMAND ${name}_fuzzer -seed=1 -runs=10000 -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict
+                   found/${name} ${CMAKE_CURRENT_SOURCE_DIR}/seeds/${name})
+  set_tests_properties(Fuzz.${name} PROPERTIES TIMEOUT 120 LABELS fuzz)
+endfunction()
+
+foreach(name errors masks names replies sse times)
+  devknowledge_fuzzer(${name})
+endforeach()

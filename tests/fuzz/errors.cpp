@@ -1,0 +1,47 @@
+#include "devknowledge/detail/error_reply.hpp"
+#include "devknowledge/detail/retrier.hpp"
+#include "fuzz.hpp"
+
+namespace devknowledge::fuzz {
+namespace {
+
+// A line with the status, header lines, an empty line and the body.
+HttpResponse read_response(std::string_view input) {
+  HttpResponse response;
+  response.status = static_cast<int>(detail::parse_integer(take_line(input)).value_or(500) % 1000);
+  for (std::string_view line; !(line = take_line(input)).empty();) {
+    const std::size_t colon = line.find(':');
+    response.headers.emplace_back(line.substr(0, colon), detail::trim(line.substr(colon + 1)));
+  }
+  response.body = input;
+  return response;
+}
+
+class StillClock final : public Clock {
+ public:
+  Instant now() const override { return {}; }
+  Timestamp wall_time() const override { return Timestamp(std::chrono::seconds(1'790'000'020)); }
+};
+
+}  // namespace
+
+void check(std::string_view input) {
+  const StillClock clock;
+  const HttpResponse response = read_response(input);
+  const Status status = detail::status_from_http(response, clock.wall_time());
+  REQUIRE(!status.ok() && !status.message().empty() && status.http_status() == response.status);
+  REQUIRE(status.retry_after().value_or(Duration::zero()) >= Duration::zero());
+  REQUIRE(status.code() != StatusCode::NotFound || status.details().origin == Origin::Service);
+
+  // No reply can make the default policy wait for long, or not at all.
+  const RetryPolicy policy = ExponentialBackoff();
+  const std::function<double()> random = [] { return 0.5; };
+  detail::Retrier retrier(policy, clock, random, std::chrono::seconds(30), false);
+  retrier.begin_attempt();
+  if (const std::optional<Duration> wait = retrier.failed(status)) {
+    REQUIRE(classify(status) != Retry::No);
+    REQUIRE(*wait >= std::chrono::seconds(1) && *wait <= ExponentialBackoff().max_hint);
+  }
+}
+
+}  // namespace devknowledge::fuzz
