@@ -11,3 +11,15 @@ endif()
 
 devknowledge_part(WITH_SIMDJSON "Tokenize JSON with simdjson" DEFAULT AUTO
                   NEEDS "simdjson::simdjson:simdjson")
+
+# The emulator, which the tests, the examples and the tool all use.
+devknowledge_part(BUILD_TOOL "Build the command-line tool" NEEDS "CLI11::CLI11:CLI11")
+devknowledge_part(BUILD_TESTING "Build the emulator, devknowledge::testing")
+if(DEVKNOWLEDGE_BUILD_TESTS OR DEVKNOWLEDGE_BUILD_EXAMPLES OR devknowledge_BUILD_TOOL)
+  set(devknowledge_BUILD_TESTING ON)
+endif()
+if(devknowledge_BUILD_TESTING)
+  list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+  devknowledge_part(WITH_HTTP_SERVER "Give the emulator its HTTP server" DEFAULT AUTO
+                    NEEDS "httplib::httplib:httplib")
+endif()

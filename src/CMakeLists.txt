@@ -17,7 +17,6 @@ if(devknowledge_WITH_SIMDJSON)
   set_property(SOURCE json_nlohmann.cpp PROPERTY COMPILE_DEFINITIONS DEVKNOWLEDGE_WITH_SIMDJSON)
 endif()
 
-devknowledge_part(BUILD_TESTING "Build the emulator, devknowledge::testing")
-if(devknowledge_BUILD_TESTING OR DEVKNOWLEDGE_BUILD_TESTS OR DEVKNOWLEDGE_BUILD_EXAMPLES)
+if(devknowledge_BUILD_TESTING)
   add_subdirectory(testing)
 endif()

@@ -24,6 +24,21 @@ function(devknowledge_test name)
   gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120 LABELS ${name})
 endfunction()
 
+if(devknowledge_WITH_HTTP_SERVER)
+  add_executable(with_emulator support/with_emulator.cpp)
+  devknowledge_configure(with_emulator)
+  target_link_libraries(with_emulator PRIVATE devknowledge::testing devknowledge_clean_environment)
+endif()
+
+# Adds a test that runs COMMAND against an emulator on loopback. It must succeed, and print
+# something that matches OUTPUT.
+function(devknowledge_emulated_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT" "COMMAND")
+  add_test(NAME ${name} COMMAND with_emulator ${arg_COMMAND})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 120 PASS_REGULAR_EXPRESSION "${arg_OUTPUT}"
+                       FAIL_REGULAR_EXPRESSION "with_emulator: the command failed")
+endfunction()
+
 devknowledge_test(mcp SOURCES mcp/sse_test.cpp)
 
 if(DEVKNOWLEDGE_BUILD_FUZZERS)

@@ -4,3 +4,9 @@ devknowledge_library(testing
   fake_service.cpp
   fake_transport.cpp
   library.cpp)
+
+if(devknowledge_WITH_HTTP_SERVER)
+  target_sources(devknowledge_testing PRIVATE
+    http_errors.cpp http_mcp.cpp http_rest.cpp http_server.cpp)
+  target_link_libraries(devknowledge_testing PRIVATE CURL::libcurl httplib::httplib)
+endif()
