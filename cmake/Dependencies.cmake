@@ -23,3 +23,7 @@ if(devknowledge_BUILD_TESTING)
   devknowledge_part(WITH_HTTP_SERVER "Give the emulator its HTTP server" DEFAULT AUTO
                     NEEDS "httplib::httplib:httplib")
 endif()
+
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+devknowledge_part(BUILD_SQLITE "Build devknowledge::sqlite" NEEDS "SQLite::SQLite3:SQLite3 3.24")
+devknowledge_part(BUILD_REDIS "Build devknowledge::redis" NEEDS "hiredis::hiredis:hiredis")

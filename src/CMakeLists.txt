@@ -20,3 +20,5 @@ endif()
 if(devknowledge_BUILD_TESTING)
   add_subdirectory(testing)
 endif()
+
+add_subdirectory(stores)

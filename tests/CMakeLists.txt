@@ -41,6 +41,10 @@ endfunction()
 
 devknowledge_test(mcp SOURCES mcp/sse_test.cpp)
 
+if(TARGET devknowledge::sqlite AND TARGET devknowledge::redis)
+  add_subdirectory(stores)
+endif()
+
 if(DEVKNOWLEDGE_BUILD_FUZZERS)
   add_subdirectory(fuzz)
 endif()

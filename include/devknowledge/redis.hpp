@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "devknowledge/store.hpp"
+
+namespace devknowledge {
+
+/// Settings for open_redis_store().
+struct RedisOptions {
+  /// Starts every key. Nothing outside it is read or changed.
+  std::string prefix = "devknowledge:";
+  /// For connecting, and for each round trip.
+  Duration timeout = std::chrono::seconds(1);
+  /// The trusted roots for TLS, as PEM. Empty for SSL_CERT_FILE, else the system's.
+  std::string ca_file{};
+  /// A PEM file with this client's certificate and key, for a server that asks for one.
+  std::string client_certificate_file{};
+};
+
+/// Connects to a store on Redis or Valkey, for many machines. Link `devknowledge::redis`.
+///
+/// `url` is `redis://[[user]:password@]host[:port][/database]`, the same with `rediss://` for TLS,
+/// or `unix://[[user]:password@]/path[?db=database]`. Fails with INVALID_ARGUMENT for a bad URL,
+/// UNAVAILABLE or DEADLINE_EXCEEDED without a server, UNAUTHENTICATED for a refused password, and
+/// FAILED_PRECONDITION if the prefix holds a newer format or another program's data. No error shows
+/// the password. A forked child must open a store of its own.
+Result<std::shared_ptr<Store>> open_redis_store(const std::string& url, RedisOptions options = {});
+
+}  // namespace devknowledge

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <curl/curl.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+
+#include <array>
+#include <csignal>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+
+#include "common.hpp"
+#include "devknowledge/detail/process.hpp"
+#include "devknowledge/redis.hpp"
+#include "redis_url.hpp"
+
+namespace devknowledge::detail {
+
+/// While it lives, a write to a closed socket fails on this thread instead of raising SIGPIPE.
+class NoSigpipe {
+ public:
+  NoSigpipe() {
+    sigemptyset(&pipe_);
+    sigaddset(&pipe_, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &pipe_, &previous_);
+  }
+  NoSigpipe(const NoSigpipe&) = delete;
+  NoSigpipe& operator=(const NoSigpipe&) = delete;
+
+  ~NoSigpipe() {
+    if (sigismember(&previous_, SIGPIPE) == 1) return;
+    sigset_t pending;
+    int signal = 0;
+    if (sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE) == 1) sigwait(&pipe_, &signal);
+    pthread_sigmask(SIG_SETMASK, &previous_, nullptr);
+  }
+
+ private:
+  sigset_t pipe_{};
+  sigset_t previous_{};
+};
+
+/// A stream of bytes to a Redis server. libcurl makes the connection, because hiredis has TLS only
+/// in some builds, does not check the server's name, and times each read but not a whole reply.
+class RedisSocket {
+ public:
+  /// `name` names the store in errors.
+  explicit RedisSocket(std::string name) : name_(std::move(name)) {
+    // As in the core, this reference is never given back.
+    [[maybe_unused]] static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);
+    easy_.reset(curl_easy_init());
+  }
+
+  Status connect(const RedisUrl& url, const RedisOptions& options) {
+    CURLcode code = CURLE_OK;
+    const auto set = [&](CURLoption option, auto value) {
+      if (code == CURLE_OK) code = curl_easy_setopt(easy_.get(), option, value);
+    };
+    // The scheme only chooses TLS: no HTTP is spoken.
+    const std::string target =
+        (url.tls ? "https://" : "http://") + (url.is_socket() ? "localhost" : url.address);
+    set(CURLOPT_URL, target.c_str());
+    set(CURLOPT_CONNECT_ONLY, 1L);
+    set(CURLOPT_SSL_ENABLE_ALPN, 0L);
+    set(CURLOPT_PROXY, "");
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_TCP_KEEPALIVE, 1L);
+    set(CURLOPT_ERRORBUFFER, error_text_.data());
+    set(CURLOPT_CONNECTTIMEOUT_MS, wait_milliseconds(options.timeout) + 0L);
+    set(CURLOPT_SOCKOPTFUNCTION, &close_on_exec);
+    if (url.is_socket()) set(CURLOPT_UNIX_SOCKET_PATH, url.address.c_str());
+    const std::string roots =
+        options.ca_file.empty() ? environment("SSL_CERT_FILE") : options.ca_file;
+    if (!roots.empty()) {
+      set(CURLOPT_CAINFO, roots.c_str());
+      curl_easy_setopt(easy_.get(), CURLOPT_CAPATH, nullptr);
+    }
+    if (!options.client_certificate_file.empty()) {
+      set(CURLOPT_SSLCERT, options.client_certificate_file.c_str());
+    }
+    if (code == CURLE_OK) code = curl_easy_perform(easy_.get());
+    if (code == CURLE_OK) code = curl_easy_getinfo(easy_.get(), CURLINFO_ACTIVESOCKET, &socket_);
+    return code == CURLE_OK ? Status() : failure(code);
+  }
+
+  /// Whether the server has closed the connection, or spoken out of turn, since its last reply.
+  bool stale() {
+    char byte = 0;
+    std::size_t size = 0;
+    return curl_easy_recv(easy_.get(), &byte, 1, &size) != CURLE_AGAIN;
+  }
+
+  Status send(std::string_view bytes, Instant deadline) {
+    while (!bytes.empty()) {
+      std::size_t size = 0;
+      const CURLcode code = when_ready(POLLOUT, deadline, [&] {
+        return curl_easy_send(easy_.get(), bytes.data(), bytes.size(), &size);
+      });
+      if (code != CURLE_OK) return failure(code);
+      bytes.remove_prefix(size);
+    }
+    return {};
+  }
+
+  /// At least one byte, valid until the next call.
+  Result<std::string_view> receive(Instant deadline) {
+    std::size_t size = 0;
+    const CURLcode code = when_ready(POLLIN, deadline, [&] {
+      return curl_easy_recv(easy_.get(), buffer_.data(), buffer_.size(), &size);
+    });
+    if (code != CURLE_OK) return failure(code);
+    if (size == 0) return Status(StatusCode::Unavailable, name_ + " closed the connection.");
+    return std::string_view(buffer_.data(), size);
+  }
+
+ private:
+  static int wait_milliseconds(Duration wait) {
+    return static_cast<int>(to_milliseconds(std::min<Duration>(wait, std::chrono::hours(1))));
+  }
+
+  static int close_on_exec(void* /*user*/, curl_socket_t socket, curlsocktype /*purpose*/) {
+    fcntl(socket, F_SETFD, FD_CLOEXEC);
+    return CURL_SOCKOPT_OK;
+  }
+
+  template <class Transfer>
+  CURLcode when_ready(short event, Instant deadline, const Transfer& transfer) {
+    while (std::chrono::steady_clock::now() < deadline) {
+      if (const CURLcode code = transfer(); code != CURLE_AGAIN) return code;
+      pollfd watched{socket_, event, 0};
+      poll(&watched, 1, wait_milliseconds(deadline - std::chrono::steady_clock::now()));
+    }
+    return CURLE_OPERATION_TIMEDOUT;
+  }
+
+  Status failure(CURLcode code) const {
+    const std::string cause =
+        excerpt(error_text_[0] != '\0' ? error_text_.data() : curl_easy_strerror(code));
+    switch (code) {
+      case CURLE_OPERATION_TIMEDOUT:
+        return {StatusCode::DeadlineExceeded,
+                name_ + " did not answer in time. RedisOptions::timeout sets the limit."};
+      case CURLE_PEER_FAILED_VERIFICATION:
+      case CURLE_SSL_CACERT_BADFILE:
+        return {StatusCode::FailedPrecondition,
+                name_ + " could not be verified: " + cause +
+                    ". RedisOptions::ca_file or SSL_CERT_FILE names the trusted roots."};
+      case CURLE_COULDNT_CONNECT:
+        return {StatusCode::Unavailable, name_ + " cannot be reached. Is its server running?"};
+      default:
+        return {StatusCode::Unavailable, name_ + " failed: " + cause + '.'};
+    }
+  }
+
+  std::string name_;
+  std::array<char, CURL_ERROR_SIZE> error_text_{};
+  std::array<char, std::size_t{64} << 10U> buffer_{};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{nullptr, curl_easy_cleanup};
+  curl_socket_t socket_ = CURL_SOCKET_BAD;
+};
+
+}  // namespace devknowledge::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <curl/curl.h>
+
+#include <memory>
+#include <string>
+
+#include "devknowledge/names.hpp"
+
+namespace devknowledge::detail {
+
+struct RedisUrl {
+  bool tls = false;
+  std::string address{};  ///< "host:port", or the path of a Unix socket.
+  std::string user{};
+  std::string password{};
+  std::int64_t database = 0;
+
+  bool is_socket() const { return address.starts_with('/'); }
+};
+
+/// The error does not repeat the URL, any part of which may be a misplaced password.
+inline Result<RedisUrl> parse_redis_url(std::string_view text) {
+  const Status bad = invalid(
+      "A Redis URL is redis://[[user]:password@]host[:port][/database], the same with rediss:// "
+      "for TLS, or unix://[[user]:password@]/path[?db=database]. Percent-encode any @, /, ?, # or "
+      "% in the password.");
+  std::string whole(trim(text));
+  const bool socket = lower(whole).starts_with("unix://");
+  // libcurl needs a host, and a socket has none.
+  const std::size_t path_start = whole.find('/', std::string_view("unix://").size());
+  if (socket && path_start != std::string::npos) whole.insert(path_start, "socket");
+
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
+  bool valid = !has_control(whole) && curl_url_set(url.get(), CURLUPART_URL, whole.c_str(),
+                                                   CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK;
+  const auto part = [&url, &valid](CURLUPart which, unsigned flags = 0) {
+    char* value = nullptr;
+    if (curl_url_get(url.get(), which, &value, flags) == CURLUE_URLDECODE) valid = false;
+    const std::unique_ptr<char, decltype(&curl_free)> owner(value, curl_free);
+    return std::string(value != nullptr ? value : "");
+  };
+  const std::string scheme = part(CURLUPART_SCHEME);
+  const std::string host = part(CURLUPART_HOST);
+  const std::string port = part(CURLUPART_PORT);
+  const std::string path = part(CURLUPART_PATH, CURLU_URLDECODE);
+  const std::string query = part(CURLUPART_QUERY);
+  RedisUrl result{.tls = scheme == "rediss" || scheme == "valkeys",
+                  .address = socket ? path : host + ':' + (port.empty() ? "6379" : port),
+                  .user = part(CURLUPART_USER, CURLU_URLDECODE),
+                  .password = part(CURLUPART_PASSWORD, CURLU_URLDECODE)};
+  // As for redis-cli, a lone word before the @ is a password.
+  if (result.password.empty() && !contains(whole, ":@")) result.user.swap(result.password);
+
+  const bool known = socket ? host == "socket" && port.empty() && path.size() > 1
+                            : result.tls || scheme == "redis" || scheme == "valkey";
+  const bool in_path = !socket && path.size() > 1;
+  const bool in_query = !in_path && query.starts_with("db=");
+  const auto database = parse_integer(in_path ? path.substr(1) : in_query ? query.substr(3) : "0");
+  if (!valid || !known || contains(whole, "#") || (!query.empty() && !in_query) ||
+      database.value_or(-1) < 0) {
+    return bad;
+  }
+  result.database = *database;
+  return result;
+}
+
+}  // namespace devknowledge::detail
