@@ -2,7 +2,7 @@
 
 find_package(Threads REQUIRED)
 if(NOT TARGET CURL::libcurl)
-  find_package(CURL 7.84 REQUIRED)
+  find_package(CURL 7.81 REQUIRED)
 endif()
 
 if(NOT TARGET nlohmann_json::nlohmann_json)
@@ -11,6 +11,8 @@ endif()
 
 devknowledge_part(WITH_SIMDJSON "Tokenize JSON with simdjson" DEFAULT AUTO
                   NEEDS "simdjson::simdjson:simdjson")
+devknowledge_part(WITH_OPENSSL "Sign service account tokens with libcrypto" DEFAULT AUTO
+                  NEEDS "OpenSSL::Crypto:OpenSSL 1.1.1 COMPONENTS Crypto")
 
 # The emulator, which the tests, the examples and the tool all use.
 devknowledge_part(BUILD_TOOL "Build the command-line tool" NEEDS "CLI11::CLI11:CLI11")

@@ -17,6 +17,13 @@ if(devknowledge_WITH_SIMDJSON)
   set_property(SOURCE json_nlohmann.cpp PROPERTY COMPILE_DEFINITIONS DEVKNOWLEDGE_WITH_SIMDJSON)
 endif()
 
+if(devknowledge_WITH_OPENSSL)
+  target_sources(devknowledge PRIVATE jwt_openssl.cpp)
+  target_link_libraries(devknowledge PRIVATE OpenSSL::Crypto)
+else()
+  target_sources(devknowledge PRIVATE jwt_none.cpp)
+endif()
+
 if(devknowledge_BUILD_TESTING)
   add_subdirectory(testing)
 endif()

@@ -22,7 +22,8 @@ struct AccessToken {
 };
 
 /// How a client signs in. Variables and files are read when the client is constructed; a fault in
-/// them shows in Client::status() and fails every call. Secrets travel only in headers.
+/// them shows in Client::status() and fails every call. Secrets never travel in a URL.
+/// GOOGLE_CLOUD_QUOTA_PROJECT, if set, is the quota project of every kind but an API key.
 class Credentials {
  public:
   /// The first of DEVELOPERKNOWLEDGE_API_KEY, GOOGLE_API_KEY and the Application Default
@@ -38,10 +39,12 @@ class Credentials {
   /// for it. It must not throw. UNAVAILABLE and DEADLINE_EXCEEDED from it are retried.
   static Credentials token_callback(std::function<Result<AccessToken>()> fetch);
   /// Application Default Credentials in Google's order: the file in
-  /// GOOGLE_APPLICATION_CREDENTIALS, gcloud's file, then the metadata server.
+  /// GOOGLE_APPLICATION_CREDENTIALS, gcloud's file, then the metadata server. A file that is
+  /// broken is an error, not a reason to go on to the next.
   static Credentials application_default();
   /// A credentials file of type authorized_user, service_account, impersonated_service_account or
-  /// external_account.
+  /// external_account (with a file or a URL as its source). A service account key needs a build
+  /// with OpenSSL.
   static Credentials from_file(std::string path);
 
  private:

@@ -1,0 +1,168 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "devknowledge/detail/token_sources.hpp"
+
+namespace devknowledge::detail {
+
+/// Reads Google's JSON credentials files. It keeps the first problem and reads on, so that each
+/// kind below is a plain list of its fields.
+class CredentialsFile {
+ public:
+  /// `named_by` says, for messages, why this file: "GOOGLE_APPLICATION_CREDENTIALS".
+  static Result<Identity> read(const std::string& path, const std::string& named_by) {
+    const std::string name = "file " + excerpt(path, 400) + " (" + named_by + ')';
+    CredentialsFile file;
+    Identity identity = file.load(path);
+    if (!file.problem_.empty()) {
+      return bad_credentials("The credentials " + name + ' ' + file.problem_);
+    }
+    identity.source = "the " + name;
+    return identity;
+  }
+
+ private:
+  Identity load(const std::string& path) {
+    const Result<std::string> content = read_small_file(path);
+    if (!content) return fail(content.status().message()), Identity();
+    const Result<Json> json = parse_json(*content);
+    if (!json) return fail(problem_of(json.status())), Identity();
+    Identity identity = any_kind(*json);
+    identity.quota_project = optional_text(*json, "quota_project_id");
+    return identity;
+  }
+
+  Identity any_kind(const Json& json) {
+    if (!json["installed"].is_null() || !json["web"].is_null()) {
+      fail(
+          "describes an OAuth client, not an account. Sign in with it: "
+          "gcloud auth application-default login --client-id-file=FILE.");
+    }
+    const std::string type = text(json, "type");
+    if (type == "authorized_user") return authorized_user(json);
+    if (type == "service_account") return service_account(json);
+    if (type == "impersonated_service_account") return impersonated(json);
+    if (type == "external_account") return external_account(json);
+    fail("has the type \"" + excerpt(type, 60) +
+         "\", which is not supported. Use authorized_user, service_account, "
+         "impersonated_service_account or external_account.");
+    return {};
+  }
+
+  Identity authorized_user(const Json& json) {
+    const std::string token = text(json, "refresh_token");
+    const std::string id = text(json, "client_id");
+    const std::string secret = text(json, "client_secret");
+    return {.token_source = refresh_token_source(token_uri(json), id, secret, token),
+            .principal = token};
+  }
+
+  Identity service_account(const Json& json) {
+    const std::string email = text(json, "client_email");
+    const std::string address = token_uri(json);
+    const Result<JwtSigner> signer = make_jwt_signer(text(json, "private_key"));
+    if (!signer) return fail(signer.status().message()), Identity();
+    const std::string key_id = optional_text(json, "private_key_id");
+    return {.token_source = service_account_source(address, email, key_id, *signer),
+            .principal = email};
+  }
+
+  Identity impersonated(const Json& json) {
+    const Json& source = json["source_credentials"];
+    if (source.members().empty()) fail("has no \"source_credentials\".");
+    return impersonate(any_kind(source).token_source, json);
+  }
+
+  Identity impersonate(TokenSource caller, const Json& json) {
+    const std::string address = url(json, "service_account_impersonation_url");
+    const Json& lifetime = json["service_account_impersonation"]["token_lifetime_seconds"];
+    return {.token_source = impersonating(std::move(caller), address, json["delegates"].items(),
+                                          lifetime.integer().value_or(3600)),
+            .principal = address};
+  }
+
+  Identity external_account(const Json& json) {
+    if (!optional_text(json, "client_id").empty()) {
+      fail("has a \"client_id\" for the token exchange, which is not supported.");
+    }
+    const std::string audience = text(json, "audience");
+    const bool impersonates = !optional_text(json, "service_account_impersonation_url").empty();
+    Headers form{{"grant_type", "urn:ietf:params:oauth:grant-type:token-exchange"},
+                 {"requested_token_type", "urn:ietf:params:oauth:token-type:access_token"},
+                 {"audience", audience},
+                 {"scope", token_scope},
+                 {"subject_token_type", text(json, "subject_token_type")}};
+    if (auto project = optional_text(json, "workforce_pool_user_project"); !project.empty()) {
+      form.emplace_back("options", dump_json(Json::Object{{"userProject", std::move(project)}}));
+    }
+    const std::string address = url(json, "token_url", "https://sts.googleapis.com/v1/token");
+    TokenSource source = traded(subject_source(json["credential_source"]),
+                                [address, form](const std::string& token) {
+                                  Headers whole = form;
+                                  whole.emplace_back("subject_token", token);
+                                  return form_post(address, whole);
+                                });
+    if (impersonates) return impersonate(std::move(source), json);
+    return {.token_source = std::move(source), .principal = audience};
+  }
+
+  TokenSource subject_source(const Json& json) {
+    for (const char* kind : {"environment_id", "executable", "certificate"}) {
+      if (json[kind].is_null()) continue;
+      fail("has a credential_source with \"" + std::string(kind) +
+           "\", which is not supported. Use a file or a URL, or Credentials::token_callback.");
+    }
+    const std::string format = optional_text(json["format"], "type");
+    if (!format.empty() && format != "text" && format != "json") {
+      fail("has the subject token format \"" + excerpt(format, 60) + "\", not text or json.");
+    }
+    const std::string field =
+        format == "json" ? text(json["format"], "subject_token_field_name") : "";
+    if (const std::string path = optional_text(json, "file"); !path.empty()) {
+      return subject_file_source(path, field);
+    }
+    if (json["url"].is_null()) fail("has no credential_source with a \"file\" or a \"url\".");
+    HttpRequest request{url(json, "url")};
+    for (const auto& [name, value] : json["headers"].members()) {
+      request.headers.emplace_back(lower(name), trim(value.text()));
+    }
+    return subject_url_source(request, field);
+  }
+
+  std::string token_uri(const Json& json) {
+    return url(json, "token_uri", "https://oauth2.googleapis.com/token");
+  }
+
+  std::string url(const Json& json, const std::string& name, const std::string& usual = {}) {
+    const std::string given = usual.empty() ? text(json, name) : optional_text(json, name);
+    if (given.empty()) return usual;
+    const Result<SafeUrl> safe = parse_safe_url(given, "has a \"" + name + "\" that");
+    if (!safe) return fail(safe.status().message()), "";
+    return safe->origin + safe->rest;
+  }
+
+  std::string text(const Json& json, const std::string& name) {
+    std::string value = optional_text(json, name);
+    if (value.empty()) fail("has no \"" + name + "\".");
+    return value;
+  }
+
+  std::string optional_text(const Json& json, const std::string& name) {
+    const Json& value = json[name];
+    if (!value.is_null() && value.as<std::string>() == nullptr) {
+      fail("has a \"" + name + "\" that is not a string.");
+    }
+    return std::string(trim(value.text()));
+  }
+
+  void fail(std::string problem) {
+    if (problem_.empty()) problem_ = std::move(problem);
+  }
+
+  std::string problem_;
+};
+
+}  // namespace devknowledge::detail

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <array>
+#include <cerrno>
+#include <chrono>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "devknowledge/detail/token_exchange.hpp"
+#include "devknowledge/detail/worker.hpp"
+
+// Each of Google's ways to a token. Their URLs have been checked.
+namespace devknowledge::detail {
+
+inline constexpr const char* token_scope = "https://www.googleapis.com/auth/cloud-platform";
+
+/// Makes an RS256 JSON Web Token from the JSON text of its header and claims. Empty if it fails.
+using JwtSigner = std::function<std::string(std::string_view header, std::string_view claims)>;
+/// The error's message follows the name of the file that holds `pem`.
+Result<JwtSigner> make_jwt_signer(const std::string& pem);
+
+/// A file of up to 1 MiB, without a byte order mark. The error's message follows its name.
+inline Result<std::string> read_small_file(const std::string& path) {
+  const auto unreadable = [] {
+    return bad_credentials("cannot be read: " + std::generic_category().message(errno) + '.');
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
+  if (!file) return unreadable();
+  std::string text;
+  std::array<char, 4096> block{};
+  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
+    text.append(block.data(), size);
+    if (text.size() > std::size_t{1} << 20U) return bad_credentials("is larger than 1 MiB.");
+  }
+  if (std::ferror(file.get()) != 0) return unreadable();
+  if (text.find('\0') != std::string::npos) {
+    return bad_credentials("is not UTF-8 text. If it is UTF-16, save it as UTF-8.");
+  }
+  return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
+}
+
+inline TokenSource refresh_token_source(const std::string& url, const std::string& client_id,
+                                        const std::string& client_secret,
+                                        const std::string& refresh_token) {
+  const HttpRequest request = form_post(url, {{"grant_type", "refresh_token"},
+                                              {"client_id", client_id},
+                                              {"client_secret", client_secret},
+                                              {"refresh_token", refresh_token}});
+  return [=](Runtime& runtime, Done<AccessToken> done) {
+    return fetch_token(runtime, request, {client_secret, refresh_token}, [done](auto token) {
+      const Status& status = token.status();
+      if (status.reason() != "invalid_grant") return done(std::move(token));
+      done(Status(status.code(),
+                  status.message() + " Sign in again: gcloud auth application-default login.",
+                  status.details()));
+    });
+  };
+}
+
+inline TokenSource service_account_source(const std::string& url, const std::string& email,
+                                          const std::string& key_id, const JwtSigner& sign) {
+  Json::Object fields{{"alg", "RS256"}, {"typ", "JWT"}};
+  if (!key_id.empty()) fields.push_back({"kid", key_id});
+  return [=, header = dump_json(std::move(fields))](Runtime& runtime, Done<AccessToken> done) {
+    const std::int64_t now =
+        runtime.clock().wall_time().time_since_epoch() / std::chrono::seconds(1);
+    const std::string jwt = sign(header, dump_json(Json::Object{{"iss", email},
+                                                                {"scope", token_scope},
+                                                                {"aud", url},
+                                                                {"iat", now},
+                                                                {"exp", now + 3600}}));
+    if (jwt.empty()) {
+      return runtime.soon([done] { done(bad_credentials("OpenSSL cannot sign with the key.")); });
+    }
+    const Headers form{{"grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer"},
+                       {"assertion", jwt}};
+    return fetch_token(runtime, form_post(url, form), {jwt}, std::move(done));
+  };
+}
+
+inline TokenSource impersonating(TokenSource caller, const std::string& url,
+                                 const Json::Array& delegates, std::int64_t lifetime_seconds) {
+  const std::string body =
+      dump_json(Json::Object{{"scope", Json::Array{Json(token_scope)}},
+                             {"delegates", delegates},
+                             {"lifetime", std::to_string(lifetime_seconds) + 's'}});
+  return traded(std::move(caller), [url, body](const std::string& token) {
+    return HttpRequest{
+        url, {{"authorization", "Bearer " + token}, {"content-type", "application/json"}}, body};
+  });
+}
+
+/// Another provider's token: the whole of `text`, or its JSON member `field` if that is named.
+inline Result<AccessToken> read_subject_token(const std::string& text, const std::string& field) {
+  std::string value(trim(text));
+  if (!field.empty()) {
+    const Result<Json> json = parse_json(text);
+    if (!json) return bad_credentials("The subject token " + problem_of(json.status()));
+    value = trim((*json)[field].text());
+  }
+  if (!value.empty()) return AccessToken{std::move(value)};
+  return bad_credentials("The subject token " +
+                         (field.empty() ? "is empty." : "has no \"" + excerpt(field) + "\"."));
+}
+
+/// Reads the file for every token, because its owner rotates it.
+inline TokenSource subject_file_source(const std::string& path, const std::string& field) {
+  const std::function<Result<AccessToken>()> read = [path, field]() -> Result<AccessToken> {
+    const Result<std::string> text = read_small_file(path);
+    if (text) return read_subject_token(*text, field);
+    return bad_credentials("The subject token file " + excerpt(path) + ' ' +
+                           text.status().message());
+  };
+  return [read, worker = std::make_shared<Worker>()](Runtime& runtime, Done<AccessToken> done) {
+    return worker->run(runtime, read, std::move(done));
+  };
+}
+
+inline TokenSource subject_url_source(const HttpRequest& request, const std::string& field) {
+  Secrets secrets;
+  for (const auto& [name, value] : request.headers) {
+    secrets.push_back(value.substr(value.rfind(' ') + 1));  // Without "Bearer ".
+  }
+  return [=](Runtime& runtime, Done<AccessToken> done) {
+    return ask_token_server(runtime, request, secrets, [field, done](Result<std::string> body) {
+      done(body ? read_subject_token(*body, field) : body.status());
+    });
+  };
+}
+
+/// Unless the server is `known` to exist or has answered before, a failure to connect means that
+/// this is not Google Cloud, and is not worth retries. The next call asks again.
+inline TokenSource metadata_source(const std::string& host, bool known) {
+  const HttpRequest request{
+      .url = "http://" + host + "/computeMetadata/v1/instance/service-accounts/default/token",
+      .headers = {{"metadata-flavor", "Google"}},
+      .bypass_proxy = true};
+  return
+      [request, exists = std::make_shared<bool>(known)](Runtime& runtime, Done<AccessToken> done) {
+        return fetch_token(runtime, request, {}, [exists, done](Result<AccessToken> token) {
+          *exists = *exists || token.status().details().origin != Origin::Connection;
+          done(*exists ? std::move(token) : bad_credentials(token.status().message()));
+        });
+      };
+}
+
+}  // namespace devknowledge::detail

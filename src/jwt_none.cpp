@@ -1,0 +1,11 @@
+#include "devknowledge/detail/token_sources.hpp"
+
+namespace devknowledge::detail {
+
+Result<JwtSigner> make_jwt_signer(const std::string& /*pem*/) {
+  return bad_credentials(
+      "holds a service account key, but this library was built without OpenSSL. Install "
+      "OpenSSL's development files and configure with -DDEVKNOWLEDGE_WITH_OPENSSL=ON.");
+}
+
+}  // namespace devknowledge::detail

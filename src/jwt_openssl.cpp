@@ -1,0 +1,58 @@
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <openssl/pem.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "devknowledge/detail/token_sources.hpp"
+
+namespace devknowledge::detail {
+namespace {
+
+unsigned char* bytes(std::string& text) { return reinterpret_cast<unsigned char*>(text.data()); }
+
+std::string base64_url(std::string data) {
+  std::string text(data.size() / 3 * 4 + 5, '\0');
+  const int size = EVP_EncodeBlock(bytes(text), bytes(data), static_cast<int>(data.size()));
+  text.resize(std::min(text.find('='), static_cast<std::size_t>(size)));
+  std::replace(text.begin(), text.end(), '+', '-');
+  std::replace(text.begin(), text.end(), '/', '_');
+  return text;
+}
+
+std::string sign(EVP_PKEY* key, std::string_view header, std::string_view claims) {
+  std::string message = base64_url(std::string(header)) + '.' + base64_url(std::string(claims));
+  std::string signature(static_cast<std::size_t>(EVP_PKEY_size(key)), '\0');
+  std::size_t size = signature.size();
+  const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context(EVP_MD_CTX_new(),
+                                                                        EVP_MD_CTX_free);
+  if (!context || EVP_DigestSignInit(context.get(), nullptr, EVP_sha256(), nullptr, key) != 1 ||
+      EVP_DigestSign(context.get(), bytes(signature), &size, bytes(message), message.size()) != 1) {
+    ERR_clear_error();
+    return {};
+  }
+  return message + '.' + base64_url(signature.substr(0, size));
+}
+
+}  // namespace
+
+Result<JwtSigner> make_jwt_signer(const std::string& pem) {
+  const std::unique_ptr<BIO, decltype(&BIO_free)> input(
+      BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
+  // Without this callback, an encrypted key would make OpenSSL prompt on the terminal.
+  const auto no_password = [](char*, int, int, void*) { return -1; };
+  // The queue of errors belongs to the application's thread.
+  ERR_set_mark();
+  const std::shared_ptr<EVP_PKEY> key(
+      PEM_read_bio_PrivateKey(input.get(), nullptr, no_password, nullptr), EVP_PKEY_free);
+  ERR_pop_to_mark();
+  if (!key || EVP_PKEY_base_id(key.get()) != EVP_PKEY_RSA) {
+    return bad_credentials("has a \"private_key\" that is not an unencrypted RSA key in PEM form.");
+  }
+  return [key](std::string_view header, std::string_view claims) {
+    return sign(key.get(), header, claims);
+  };
+}
+
+}  // namespace devknowledge::detail
