@@ -1,8 +1,10 @@
 devknowledge_library(devknowledge
+  client.cpp
   credentials.cpp
   curl_network.cpp
   json.cpp
   json_nlohmann.cpp
+  logger.cpp
   process.cpp
   rest.cpp
   url.cpp)

@@ -27,16 +27,9 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
 
   void post(std::function<void()> task) override {
     std::unique_lock lock(mutex_);
-    if (finished_) return;
-    tasks_.push_back(std::move(task));
-    if (tasks_.size() > 1) return;
-    clock_->busy(*network_);
-    if (!std::exchange(started_, true)) {
-      thread_ = start_thread([self = shared_from_this()] { self->run(); });
-    }
-    const bool sleeping = std::exchange(sleeping_, false);
+    const bool asleep = enqueue(std::move(task));
     lock.unlock();
-    if (sleeping) network_->wake();
+    if (asleep) network_->wake();
   }
 
   Pending at(Instant when, std::function<void()> task) override {
@@ -52,11 +45,13 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
   /// Runs `last` and whatever is posted meanwhile, then ends the thread. From another thread it
   /// waits for that.
   void stop(std::function<void()> last) {
-    post([this, last = std::move(last)] {
+    std::unique_lock lock(mutex_);
+    const bool asleep = enqueue([this, last = std::move(last)] {
       last();
       stopping_ = true;
     });
-    std::unique_lock lock(mutex_);
+    // Under the lock, or the loop could close the network first.
+    if (asleep) network_->wake();
     std::thread thread = std::move(thread_);
     lock.unlock();
     if (thread.get_id() == std::this_thread::get_id()) return join_later(std::move(thread));
@@ -82,6 +77,18 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
     ~Hold() override { --count; }
     int& count;
   };
+
+  // Returns whether the loop must be woken.
+  bool enqueue(std::function<void()> task) {
+    if (finished_) return false;
+    tasks_.push_back(std::move(task));
+    if (tasks_.size() > 1) return false;
+    clock_->busy(*network_);
+    if (!std::exchange(started_, true)) {
+      thread_ = start_thread([self = shared_from_this()] { self->run(); });
+    }
+    return std::exchange(sleeping_, false);
+  }
 
   void run() {
     on_event_loop() = true;

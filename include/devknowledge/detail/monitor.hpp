@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "devknowledge/classifier.hpp"
+#include "devknowledge/observer.hpp"
+
+namespace devknowledge::detail {
+
+/// Keeps the Stats and tells the Observer. Thread-safe.
+class Monitor {
+ public:
+  explicit Monitor(std::shared_ptr<Observer> observer)
+      : observer_(observer ? std::move(observer) : std::make_shared<Observer>()) {}
+
+  void sent() {
+    update([](Stats& stats) { ++stats.requests; });
+  }
+
+  void attempted(const AttemptEvent& event) {
+    const Cause cause = cause_of(event.status);
+    update([&](Stats& stats) {
+      stats.bytes_received += event.bytes;
+      if (cause == Cause::RateLimit || cause == Cause::DailyQuota) ++stats.refusals;
+    });
+    observer_->on_attempt(event);
+  }
+
+  void retrying(const RetryEvent& event) {
+    update([&](Stats& stats) {
+      ++stats.retries;
+      stats.backoff_wait = after(Instant(stats.backoff_wait), event.delay).time_since_epoch();
+    });
+    observer_->on_retry(event);
+  }
+
+  void waiting(const WaitEvent& event) { observer_->on_wait(event); }
+
+  void waited(Duration time) {
+    update([time](Stats& stats) { stats.quota_wait += time; });
+  }
+
+  void store_failed(const Status& status) { observer_->on_store_error(status); }
+  void cache_hit() { cache_hits_.fetch_add(1, std::memory_order_relaxed); }
+
+  Stats stats() const {
+    const std::lock_guard lock(mutex_);
+    Stats stats = stats_;
+    stats.cache_hits = cache_hits_;
+    return stats;
+  }
+
+ private:
+  template <class Change>
+  void update(Change change) {
+    const std::lock_guard lock(mutex_);
+    change(stats_);
+  }
+
+  const std::shared_ptr<Observer> observer_;
+  mutable std::mutex mutex_;
+  Stats stats_;
+  // Apart, because every calling thread counts its own hits.
+  std::atomic<std::uint64_t> cache_hits_ = 0;
+};
+
+}  // namespace devknowledge::detail

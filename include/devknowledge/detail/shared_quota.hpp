@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <random>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "devknowledge/detail/identity.hpp"
+#include "devknowledge/detail/store_link.hpp"
+#include "devknowledge/pacer.hpp"
+
+namespace devknowledge::detail {
+
+/// A Pacer's windows, kept in a Store for all of a project's processes.
+class SharedQuota {
+ public:
+  SharedQuota(std::shared_ptr<Pacer> pacer, const std::string& endpoint, const Identity& identity)
+      : pacer_(std::move(pacer)),
+        prefix_("v1 " + endpoint +
+                (identity.quota_project.empty() ? " credential:" + digest(identity.principal)
+                                                : " project:" + identity.quota_project)) {}
+
+  /// A name for a slot that no other process will choose.
+  static std::string new_ticket() {
+    std::random_device random;
+    return std::to_string(random()) + '-' + std::to_string(random());
+  }
+
+  /// `done` gets nothing if the request may go: the slot is taken, or the store did not answer.
+  [[nodiscard]] Pending reserve(StoreLink& link, QuotaGroup group, const std::string& ticket,
+                                Now now, Instant deadline,
+                                std::function<void(std::optional<Delay>)> done) {
+    std::vector<QuotaWindow> wanted = windows(limits_of(group), Spent::MinuteAndDay, now);
+    // settle() sets the true end. This covers the way to the service if the process dies first.
+    for (QuotaWindow& window : wanted) window.hold += std::chrono::seconds(1);
+    return link.ask<std::optional<Delay>>(
+        [pacer = pacer_, group, wanted, ticket](Store& store) -> Result<std::optional<Delay>> {
+          const auto states = checked(store.reserve(wanted, ticket), wanted.size());
+          if (!states) return states.status();
+          std::optional<Delay> delay;
+          for (std::size_t i = 0; i < wanted.size(); ++i) {
+            pacer->weigh(limits_of(group)[i], (*states)[i], wanted[i].limit, delay);
+          }
+          return delay;
+        },
+        deadline, [done = std::move(done)](auto answer) { done(answer.value_or(std::nullopt)); });
+  }
+
+  void settle(StoreLink& link, QuotaGroup group, const std::string& ticket, Spent spent, Now now) {
+    link.tell([held = windows(limits_of(group), spent, now), ticket](Store& store) {
+      return store.settle(held, ticket);
+    });
+  }
+
+  void pause(StoreLink& link, Limit limit, Duration time) {
+    link.tell([name = key(limit), time](Store& store) { return store.pause(name, time); });
+  }
+
+  /// Asks the store on this thread.
+  Result<QuotaReport> report(Store& store, Now now) const {
+    constexpr std::array all{kDocuments, kSearch, kAnswers, kAnswersPerDay};
+    const std::vector<QuotaWindow> asked = windows(all, Spent::Nothing, now);
+    const auto states = checked(store.inspect(asked), asked.size());
+    if (!states) return states.status();
+    const auto use = [&](Limit limit) { return usage_of((*states)[limit], asked[limit].limit); };
+    return QuotaReport{use(kDocuments), use(kSearch), use(kAnswers), use(kAnswersPerDay)};
+  }
+
+ private:
+  static Result<std::vector<WindowState>> checked(Result<std::vector<WindowState>> states,
+                                                  std::size_t count) {
+    if (!states || states->size() == count) return states;
+    return Status(StatusCode::Internal, "The store did not give one state for each quota window.");
+  }
+
+  std::string key(Limit limit) const {
+    constexpr std::array names{" documents", " search", " answers", " answers-per-day"};
+    return prefix_ + names[limit];
+  }
+
+  std::vector<QuotaWindow> windows(std::span<const Limit> limits, Spent spent, Now now) const {
+    std::vector<QuotaWindow> result;
+    for (const Limit limit : limits) {
+      result.push_back({key(limit), pacer_->limit_value(limit), pacer_->hold(limit, spent, now)});
+    }
+    return result;
+  }
+
+  std::shared_ptr<Pacer> pacer_;
+  std::string prefix_;
+};
+
+}  // namespace devknowledge::detail

@@ -1,0 +1,125 @@
+#include "devknowledge/client.hpp"
+
+#include <utility>
+
+#include "devknowledge/detail/caller.hpp"
+
+namespace devknowledge {
+namespace {
+
+using detail::Caller;
+using detail::Documents;
+
+// Checks first, so that a call that may not wait spends nothing.
+template <class Start>
+auto wait_for(Start start) -> decltype(start().get()) {
+  if (detail::on_event_loop()) return detail::would_block();
+  return start().get();
+}
+
+// Work on the loop shares the engine too, so the clients keep a count of their own.
+std::shared_ptr<detail::Engine> start_engine(ClientOptions options) {
+  const auto engine = std::make_shared<detail::Engine>(std::move(options));
+  return {engine.get(), [owner = engine](detail::Engine* /*engine*/) mutable {
+            std::exchange(owner, nullptr)->shut_down();
+          }};
+}
+
+}  // namespace
+
+Client::Client() : Client(ClientOptions()) {}
+Client::Client(ClientOptions options) : engine_(start_engine(std::move(options))) {}
+
+Status Client::status() const { return engine_->status(); }
+Stats Client::stats() const { return engine_->stats(); }
+Result<QuotaReport> Client::shared_quota() const { return engine_->shared_quota(); }
+
+Future<Document> Client::get_async(GetRequest request, const CallOptions& options) const {
+  request.data().names.resize(1);
+  return Caller(*engine_, options).one<Document>(std::move(request.data()));
+}
+
+Result<Document> Client::get(GetRequest request, const CallOptions& options) const {
+  return wait_for([&] { return get_async(std::move(request), options); });
+}
+
+Future<Documents> Client::batch_get_async(BatchGetRequest request,
+                                          const CallOptions& options) const {
+  return Caller(*engine_, options).many(std::move(request.data()));
+}
+
+Documents Client::batch_get(BatchGetRequest request, const CallOptions& options) const {
+  const std::size_t count = request.data().names.size();
+  Result<Documents> all = wait_for([&] { return batch_get_async(std::move(request), options); });
+  return all ? std::move(*all) : Documents(count, all.status());
+}
+
+Progress Client::batch_get_each(BatchGetRequest request,
+                                const std::function<void(Result<Document>, const Progress&)>& each,
+                                const CallOptions& options) const {
+  // `each` may drop this handle.
+  const Client self = *this;
+  return Caller(*self.engine_, options).stream(std::move(request.data()), each);
+}
+
+Range<DocumentChunk> Client::search(SearchRequest request, const CallOptions& options) const {
+  return Range<DocumentChunk>(detail::HitSource(engine_, std::move(request), options));
+}
+
+Future<detail::Hits> Client::search_async(SearchRequest request, const CallOptions& options) const {
+  return Caller(*engine_, options).all_hits(std::move(request));
+}
+
+Future<SearchPage> Client::search_page_async(SearchRequest request,
+                                             const CallOptions& options) const {
+  return Caller(*engine_, options).page(std::move(request));
+}
+
+Result<SearchPage> Client::search_page(SearchRequest request, const CallOptions& options) const {
+  return wait_for([&] { return search_page_async(std::move(request), options); });
+}
+
+Future<Documents> Client::search_documents_async(SearchRequest request,
+                                                 const CallOptions& options) const {
+  return Caller(*engine_, options).documents_behind(std::move(request));
+}
+
+Result<Documents> Client::search_documents(SearchRequest request,
+                                           const CallOptions& options) const {
+  return wait_for([&] { return search_documents_async(std::move(request), options); });
+}
+
+Future<Answer> Client::answer_async(AnswerRequest request, const CallOptions& options) const {
+  return Caller(*engine_, options).one<Answer>(std::move(request.data()));
+}
+
+Result<Answer> Client::answer(AnswerRequest request, const CallOptions& options) const {
+  return wait_for([&] { return answer_async(std::move(request), options); });
+}
+
+Future<std::vector<Tool>> Client::list_tools_async(const CallOptions& options) const {
+  return Caller(*engine_, options).one<std::vector<Tool>>(ToolListQuery());
+}
+
+Result<std::vector<Tool>> Client::list_tools(const CallOptions& options) const {
+  return wait_for([&] { return list_tools_async(options); });
+}
+
+Future<ToolResult> Client::call_tool_async(std::string name, std::string arguments,
+                                           const CallOptions& options) const {
+  return Caller(*engine_, options)
+      .one<ToolResult>(ToolQuery{std::move(name), std::move(arguments)});
+}
+
+Result<ToolResult> Client::call_tool(std::string name, std::string arguments,
+                                     const CallOptions& options) const {
+  return wait_for([&] { return call_tool_async(std::move(name), std::move(arguments), options); });
+}
+
+Status Client::check_credentials(const CallOptions& options) const {
+  return search_page(SearchRequest("Google").limit(1),
+                     CallOptions(options).cache(CacheMode::Bypass))
+      .status();
+}
+
+}  // namespace devknowledge
