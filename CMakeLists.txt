@@ -13,6 +13,10 @@ include(cmake/Dependencies.cmake)
 
 add_subdirectory(src)
 
+if(DEVKNOWLEDGE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
 if(DEVKNOWLEDGE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -34,6 +34,9 @@ endif()
 # something that matches OUTPUT.
 function(devknowledge_emulated_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "OUTPUT" "COMMAND")
+  if(NOT TARGET with_emulator)
+    return()
+  endif()
   add_test(NAME ${name} COMMAND with_emulator ${arg_COMMAND})
   set_tests_properties(${name} PROPERTIES TIMEOUT 120 PASS_REGULAR_EXPRESSION "${arg_OUTPUT}"
                        FAIL_REGULAR_EXPRESSION "with_emulator: the command failed")
@@ -43,6 +46,11 @@ devknowledge_test(mcp SOURCES mcp/sse_test.cpp)
 
 if(TARGET devknowledge::sqlite AND TARGET devknowledge::redis)
   add_subdirectory(stores)
+endif()
+
+add_subdirectory(emulator)
+if(DEVKNOWLEDGE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
 endif()
 
 if(DEVKNOWLEDGE_BUILD_FUZZERS)

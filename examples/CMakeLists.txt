@@ -1,0 +1,6 @@
+foreach(name quickstart search batch answer retry_policy async testing)
+  add_executable(example_${name} ${name}.cpp)
+  devknowledge_configure(example_${name})
+  target_link_libraries(example_${name} PRIVATE devknowledge::devknowledge)
+endforeach()
+target_link_libraries(example_testing PRIVATE devknowledge::testing)
