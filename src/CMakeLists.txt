@@ -5,6 +5,7 @@ devknowledge_library(devknowledge
   json.cpp
   json_nlohmann.cpp
   logger.cpp
+  mcp.cpp
   process.cpp
   rest.cpp
   url.cpp)

@@ -39,7 +39,9 @@ class CurlTransfer {
   /// Lets the caller see a body that has grown. It is kept out of libcurl's callbacks, in which a
   /// handle may not be removed.
   void report_progress() {
-    if (std::exchange(grown_, false) && !oversize_) request_.on_progress(response_);
+    if (!std::exchange(grown_, false) || oversize_) return;
+    response_.wire_bytes = static_cast<std::size_t>(info<curl_off_t>(CURLINFO_SIZE_DOWNLOAD_T));
+    request_.on_progress(response_);
   }
   bool has_progress() const { return grown_; }
 

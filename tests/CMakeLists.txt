@@ -42,7 +42,8 @@ function(devknowledge_emulated_test name)
                        FAIL_REGULAR_EXPRESSION "with_emulator: the command failed")
 endfunction()
 
-devknowledge_test(mcp SOURCES mcp/sse_test.cpp)
+devknowledge_test(mcp SOURCES
+  mcp/session_test.cpp mcp/sse_test.cpp mcp/stream_test.cpp mcp/tools_test.cpp)
 
 if(TARGET devknowledge::sqlite AND TARGET devknowledge::redis)
   add_subdirectory(stores)

@@ -8,6 +8,7 @@
 #include "devknowledge/field_mask.hpp"
 #include "devknowledge/filter.hpp"
 #include "devknowledge/json.hpp"
+#include "devknowledge/mcp.hpp"
 #include "devknowledge/names.hpp"
 #include "devknowledge/retry_policy.hpp"
 #include "devknowledge/version.hpp"

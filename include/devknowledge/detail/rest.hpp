@@ -8,6 +8,7 @@
 #include "devknowledge/detail/codec.hpp"
 #include "devknowledge/detail/error_reply.hpp"
 #include "devknowledge/detail/http.hpp"
+#include "devknowledge/detail/read_reply.hpp"
 #include "devknowledge/transport.hpp"
 
 namespace devknowledge::detail {
@@ -99,19 +100,6 @@ class RestTransport final : public Transport {
     }
     if (body->as<Json::Object>() == nullptr) return bad_reply("is not a JSON object.");
     return read(*body);
-  }
-
-  template <class T>
-  static Result<Reply> read_as(Json& json) {
-    Result<T> value = Decoder::decode<T>(json);
-    if (!value) return value.status();
-    return std::move(*value);
-  }
-
-  template <class T>
-  static Result<Reply> read_member(Json& json, std::string_view name) {
-    Json* member = json.find(name);
-    return member != nullptr ? read_as<T>(*member) : T();
   }
 
   static Result<Reply> read_document(Json& json) {
