@@ -29,3 +29,16 @@ endif()
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 devknowledge_part(BUILD_SQLITE "Build devknowledge::sqlite" NEEDS "SQLite::SQLite3:SQLite3 3.24")
 devknowledge_part(BUILD_REDIS "Build devknowledge::redis" NEEDS "hiredis::hiredis:hiredis")
+
+# A parent that builds gRPC from source may have it only under its plain name.
+if(TARGET grpc++ AND NOT TARGET gRPC::grpc++)
+  add_library(gRPC::grpc++ INTERFACE IMPORTED)
+  target_link_libraries(gRPC::grpc++ INTERFACE grpc++)
+endif()
+# Debian's gRPC config stops the whole configure step unless its plugins are installed too.
+find_program(devknowledge_grpc_plugin grpc_cpp_plugin NO_CACHE)
+if(NOT devknowledge_grpc_plugin AND NOT gRPC_DIR AND NOT DEVKNOWLEDGE_BUILD_GRPC STREQUAL "ON")
+  set(CMAKE_DISABLE_FIND_PACKAGE_gRPC ON)
+endif()
+devknowledge_part(BUILD_GRPC "Build devknowledge::grpc"
+                  NEEDS "gRPC::grpc++:gRPC CONFIG" "protobuf::protoc:Protobuf")

@@ -32,3 +32,7 @@ if(devknowledge_BUILD_TESTING)
 endif()
 
 add_subdirectory(stores)
+
+if(devknowledge_BUILD_GRPC)
+  add_subdirectory(grpc)
+endif()

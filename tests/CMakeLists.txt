@@ -30,6 +30,15 @@ if(devknowledge_WITH_HTTP_SERVER)
   target_link_libraries(with_emulator PRIVATE devknowledge::testing devknowledge_clean_environment)
 endif()
 
+if(TARGET devknowledge::grpc)
+  add_library(devknowledge_grpc_server STATIC support/grpc_server.cpp)
+  devknowledge_configure(devknowledge_grpc_server)
+  target_include_directories(devknowledge_grpc_server PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+  target_include_directories(devknowledge_grpc_server SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/src/grpc)
+  target_link_libraries(devknowledge_grpc_server
+    PUBLIC devknowledge::grpc devknowledge::testing gRPC::grpc++)
+endif()
+
 # Adds a test that runs COMMAND against an emulator on loopback. It must succeed, and print
 # something that matches OUTPUT.
 function(devknowledge_emulated_test name)
@@ -44,6 +53,10 @@ endfunction()
 
 devknowledge_test(mcp SOURCES
   mcp/session_test.cpp mcp/sse_test.cpp mcp/stream_test.cpp mcp/tools_test.cpp)
+
+if(TARGET devknowledge::grpc AND TARGET OpenSSL::SSL)
+  devknowledge_test(grpc SOURCES grpc/grpc_test.cpp LIBRARIES devknowledge_grpc_server OpenSSL::SSL)
+endif()
 
 if(TARGET devknowledge::sqlite AND TARGET devknowledge::redis)
   add_subdirectory(stores)
