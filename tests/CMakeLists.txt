@@ -63,6 +63,7 @@ if(devknowledge_WITH_HTTP_SERVER)
   if(TARGET devknowledge::grpc)
     target_link_libraries(contract_test PRIVATE devknowledge_grpc_server)
     target_compile_definitions(contract_test PRIVATE DEVKNOWLEDGE_TEST_GRPC)
+    add_subdirectory(interop)
   endif()
 endif()
 
