@@ -36,3 +36,7 @@ add_subdirectory(stores)
 if(devknowledge_BUILD_GRPC)
   add_subdirectory(grpc)
 endif()
+
+if(devknowledge_BUILD_TOOL)
+  add_subdirectory(tool)
+endif()

@@ -1,0 +1,24 @@
+add_executable(devknowledge_tool
+  arguments.cpp
+  console.cpp
+  context.cpp
+  emulator_command.cpp
+  fetch_commands.cpp
+  main.cpp
+  name_list.cpp
+  out_dir.cpp
+  output.cpp
+  store_commands.cpp)
+devknowledge_configure(devknowledge_tool)
+set_target_properties(devknowledge_tool PROPERTIES
+  OUTPUT_NAME devknowledge RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+target_link_libraries(devknowledge_tool PRIVATE
+  devknowledge::testing CLI11::CLI11
+  $<TARGET_NAME_IF_EXISTS:devknowledge_grpc>
+  $<TARGET_NAME_IF_EXISTS:devknowledge_redis>
+  $<TARGET_NAME_IF_EXISTS:devknowledge_sqlite>)
+target_compile_definitions(devknowledge_tool PRIVATE
+  DEVKNOWLEDGE_TOOL_EMULATOR=$<BOOL:${devknowledge_WITH_HTTP_SERVER}>
+  DEVKNOWLEDGE_TOOL_GRPC=$<TARGET_EXISTS:devknowledge_grpc>
+  DEVKNOWLEDGE_TOOL_REDIS=$<TARGET_EXISTS:devknowledge_redis>
+  DEVKNOWLEDGE_TOOL_SQLITE=$<TARGET_EXISTS:devknowledge_sqlite>)

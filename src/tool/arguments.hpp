@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "devknowledge/models.hpp"
+#include "exit_code.hpp"
+
+namespace devknowledge::tool {
+
+enum class Command { Search, Get, Answer, Quota, Cache, Emulator };
+enum class Format { Text, Json, Jsonl };
+enum class Protocol { Rest, Mcp, Grpc };
+
+/// The command line. The help in arguments.cpp describes each field.
+struct Arguments {
+  Command command = Command::Search;
+
+  Format format = Format::Text;
+  Protocol transport = Protocol::Rest;
+  std::string store;
+  std::string endpoint;
+  std::optional<Duration> timeout;
+  std::optional<int> quota;
+  bool verbose = false;
+
+  std::string query;
+  std::size_t limit = 5;
+  std::string filter;
+  std::vector<std::string> sources;
+  bool full = false;
+
+  std::vector<std::string> names;
+  std::vector<std::string> name_files;
+  DocumentView view = DocumentView::Unspecified;
+  std::string fields;
+  std::string out_dir;
+  bool frontmatter = false;
+  bool refresh = false;
+
+  bool clear_cache = false;
+
+  std::string corpus;
+  std::uint16_t port = 0;
+  Duration latency{};
+  bool sse = false;
+};
+
+/// Gives an ExitCode once it has printed help, the version or a mistake.
+std::variant<Arguments, ExitCode> parse_arguments(int argc, char** argv);
+
+}  // namespace devknowledge::tool

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+
+#include "arguments.hpp"
+#include "console.hpp"
+#include "devknowledge/client.hpp"
+#include "name_list.hpp"
+
+namespace devknowledge::tool {
+
+/// What every command works with.
+struct Context {
+  const Arguments& arguments;
+  std::shared_ptr<Console> console;
+  std::stop_source stop;
+
+  /// The limits that --quota sets.
+  std::optional<QuotaLimits> quota() const;
+  /// The store's path or URL, or "none".
+  Result<std::string> store_location() const;
+  /// Null for "none".
+  Result<std::shared_ptr<Store>> open_store() const;
+  /// A client whose settings and credentials are in order.
+  Result<Client> connect() const;
+  CallOptions call_options() const;
+};
+
+/// The error for a feature that was left out of this build.
+Status not_built(const std::string& feature, const std::string& library);
+
+// Each returns the error that ended it. Errors of single pages go straight to the console.
+Status run_search(const Context& context);
+Status run_get(const Context& context, const NameList& list);
+Status run_answer(const Context& context);
+Status run_quota(const Context& context);
+Status run_cache(const Context& context);
+Status run_emulator(const Context& context);
+
+}  // namespace devknowledge::tool

@@ -1,0 +1,133 @@
+#include "console.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+namespace devknowledge::tool {
+namespace {
+
+using namespace std::chrono_literals;
+
+Instant now() { return std::chrono::steady_clock::now(); }
+
+bool write_all(std::FILE* file, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Console::Console(bool verbose)
+    : logger_(verbose ? make_logger([this](std::string_view line) { note(line); })
+                      : std::make_shared<Observer>()) {
+  if (::isatty(STDERR_FILENO) != 0) painter_ = std::thread([this] { keep_drawing(); });
+}
+
+Console::~Console() {
+  std::unique_lock lock(state_mutex_);
+  closing_ = true;
+  lock.unlock();
+  closing_changed_.notify_one();
+  if (painter_.joinable()) painter_.join();
+  draw("");
+}
+
+void Console::print(std::string_view text) {
+  if (text.empty() || broken()) return;
+  std::unique_lock lock(terminal_mutex_);
+  const bool terminal = ::isatty(STDOUT_FILENO) != 0;
+  if (terminal) draw("");
+  mid_line_ = terminal && !text.ends_with('\n');
+  if (terminal ? write_all(stdout, printable(text)) : write_all(stdout, text)) return;
+  const std::string reason = std::generic_category().message(errno);
+  lock.unlock();
+  fail({StatusCode::DataLoss, "Cannot write the output: " + reason + '.'});
+  const std::lock_guard state(state_mutex_);
+  broken_ = true;
+}
+
+void Console::note(std::string_view text) {
+  const std::lock_guard lock(terminal_mutex_);
+  draw("");
+  write_all(stderr, (std::exchange(mid_line_, false) ? "\n" : "") + printable(text) + '\n');
+}
+
+void Console::fail(const Status& status, const std::string& subject) {
+  if (status.ok() || status.stop_reason() == StopReason::Cancelled) return;
+  note("devknowledge: " + (subject.empty() ? "" : one_line(subject) + ": ") + status.message());
+  const ExitCode code = exit_code_of(status);
+  const std::lock_guard lock(state_mutex_);
+  if (code != ExitCode::NotFound || exit_code_ == ExitCode::Success) exit_code_ = code;
+}
+
+ExitCode Console::exit_code() const {
+  const std::lock_guard lock(state_mutex_);
+  return exit_code_;
+}
+
+bool Console::broken() const {
+  const std::lock_guard lock(state_mutex_);
+  return broken_;
+}
+
+void Console::start_job(std::size_t total, std::optional<QuotaLimits> quota) {
+  const std::lock_guard lock(state_mutex_);
+  progress_.start(total, quota, now());
+}
+
+void Console::set_done(std::size_t done) {
+  const std::lock_guard lock(state_mutex_);
+  progress_.set_done(done);
+}
+
+void Console::on_attempt(const AttemptEvent& event) { logger_->on_attempt(event); }
+
+void Console::on_retry(const RetryEvent& event) {
+  logger_->on_retry(event);
+  const std::lock_guard lock(state_mutex_);
+  progress_.wait(std::string(to_string(event.status.code())) + ", retry in", event.delay, now());
+}
+
+void Console::on_wait(const WaitEvent& event) {
+  logger_->on_wait(event);
+  const std::lock_guard lock(state_mutex_);
+  progress_.wait("quota returns in", event.wait, now());
+}
+
+void Console::on_store_error(const Status& status) {
+  if (std::exchange(store_failed_, true)) return logger_->on_store_error(status);
+  note("devknowledge: Going on without the store. " + status.message());
+}
+
+void Console::keep_drawing() {
+  std::unique_lock state(state_mutex_);
+  // A quick command shows nothing.
+  for (auto pause = 500ms; !closing_changed_.wait_for(state, pause, [this] { return closing_; });
+       pause = 100ms) {
+    const std::string line = progress_.text(now()).substr(0, terminal_width() - 1);
+    state.unlock();
+    {
+      const std::lock_guard terminal(terminal_mutex_);
+      if (!mid_line_) draw(line);
+    }
+    state.lock();
+  }
+}
+
+// With spaces rather than an escape sequence, so that any terminal will do.
+void Console::draw(const std::string& line) {
+  if (line == drawn_) return;
+  const std::string blanks(drawn_.size() - std::min(line.size(), drawn_.size()), ' ');
+  write_all(stderr, '\r' + line + blanks + '\r');
+  drawn_ = line;
+}
+
+}  // namespace devknowledge::tool

@@ -1,0 +1,49 @@
+#include "commands.hpp"
+#include "interrupt.hpp"
+
+namespace devknowledge::tool {
+namespace {
+
+Status dispatch(const Context& context, const Result<NameList>& names) {
+  switch (context.arguments.command) {
+    case Command::Search:
+      return run_search(context);
+    case Command::Get:
+      return names ? run_get(context, *names) : names.status();
+    case Command::Answer:
+      return run_answer(context);
+    case Command::Quota:
+      return run_quota(context);
+    case Command::Cache:
+      return run_cache(context);
+    case Command::Emulator:
+      break;
+  }
+  return run_emulator(context);
+}
+
+ExitCode run(const Arguments& arguments) {
+  // Read first, so that Ctrl-C still ends a wait for stdin at once.
+  const Result<NameList> names =
+      arguments.command == Command::Get ? read_names(arguments) : NameList();
+  const Interrupt interrupt;
+  Context context{arguments, std::make_shared<Console>(arguments.verbose), interrupt.source()};
+  context.console->fail(dispatch(context, names));
+  const ExitCode code = context.console->exit_code();
+  context.console.reset();
+  if (arguments.command != Command::Emulator) interrupt.pass_on();
+  return code;
+}
+
+}  // namespace
+}  // namespace devknowledge::tool
+
+int main(int argc, char** argv) try {
+  using namespace devknowledge::tool;
+  const std::variant<Arguments, ExitCode> parsed = parse_arguments(argc, argv);
+  const auto* arguments = std::get_if<Arguments>(&parsed);
+  return static_cast<int>(arguments != nullptr ? run(*arguments) : std::get<ExitCode>(parsed));
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "devknowledge: %s\n", error.what());
+  return 1;
+}

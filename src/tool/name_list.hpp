@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "arguments.hpp"
+#include "devknowledge/result.hpp"
+
+namespace devknowledge::tool {
+
+/// What `get` was asked for.
+struct NameList {
+  std::vector<std::string> names;  ///< Resource names, in order and each once.
+  std::vector<Status> mistakes;    ///< One for each entry that is not a name, with its place.
+};
+
+/// Gathers the names on the command line and in the --from files. Fails if a file is not a list.
+Result<NameList> read_names(const Arguments& arguments);
+
+}  // namespace devknowledge::tool

@@ -1,0 +1,6 @@
+devknowledge_test(tool SOURCES commands_test.cpp mirror_test.cpp terminal_test.cpp
+                  LIBRARIES devknowledge::testing)
+add_dependencies(tool_test devknowledge_tool)
+get_target_property(tool_features devknowledge_tool COMPILE_DEFINITIONS)
+target_compile_definitions(tool_test PRIVATE
+  ${tool_features} DEVKNOWLEDGE_TOOL_PATH="$<TARGET_FILE:devknowledge_tool>")

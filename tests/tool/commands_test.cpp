@@ -1,0 +1,190 @@
+#include "devknowledge/json.hpp"
+#include "support/loopback.hpp"
+#include "tool/tool_fixture.hpp"
+
+namespace devknowledge::tool {
+namespace {
+
+TEST_F(Tool, SearchListsTitleUrlAndPassage) {
+  EXPECT_EQ(output({"search", "brew", "tea", "--limit", "1"}),
+            "1. Tea\n   https://a.test/tea\n\n   # Tea\n\n   Brew tea gently. Wait.\n");
+  EXPECT_THAT(run({"search", "cocoa"}), ::testing::FieldsAre(0, "", "Nothing was found.\n"));
+  EXPECT_EQ(output({"search", "cocoa", "--format", "json"}), "{\"results\":[]}\n");
+}
+
+TEST_F(Tool, SearchJoinsSourcesAndFilterAndTakesFieldsOfAHit) {
+  EXPECT_EQ(output({"search", "--source", "https://b.test/", "--source", "x.test", "brew",
+                    "--filter", "content_length_bytes > 1", "--fields", "parent", "-f", "jsonl"}),
+            "{\"parent\":\"documents/b.test/coffee\"}\n");
+  EXPECT_EQ(std::get<SearchQuery>(service.requests().at(0).query).filter,
+            R"((content_length_bytes > 1) AND (data_source = "b.test" OR data_source = "x.test"))");
+}
+
+TEST_F(Tool, SearchPagesUpToItsLimitAsOneJsonValue) {
+  add_pages(150);
+  const auto page = from_json<SearchPage>(output({"search", "text", "-n", "120", "-f", "json"}));
+  EXPECT_EQ(page.value().results.size(), 120U);
+}
+
+TEST_F(Tool, SearchFullPrintsTheWholePages) {
+  EXPECT_EQ(output({"search", "brew coffee", "--full"}),
+            "==> https://b.test/coffee <==\n# Coffee\n\nBrew coffee hot.\n\n"
+            "==> https://a.test/tea <==\n# Tea\n\nBrew tea gently. Wait.\n");
+}
+
+TEST_F(Tool, GetPrintsOnePageByteForByte) {
+  service.add("a.test/odd", std::string("a\r\n\x1b[0m\0b", 9));
+  EXPECT_EQ(output({"get", "https://a.test/odd/?hl=fr#top"}), std::string("a\r\n\x1b[0m\0b", 9));
+}
+
+TEST_F(Tool, GetShowsViewsAndFields) {
+  EXPECT_EQ(output({"get", "a.test/tea", "--view", "basic"}),
+            "---\nname: \"documents/a.test/tea\"\nuri: \"https://a.test/tea\"\ntitle: \"Tea\"\n"
+            "dataSource: \"a.test\"\nupdateTime: \"2026-01-02T03:04:05Z\"\n"
+            "contentLengthBytes: 30\n---\n");
+  EXPECT_EQ(output({"get", "a.test/tea", "--fields", "title", "-f", "json"}),
+            "{\"title\":\"Tea\"}\n");
+  EXPECT_EQ(output({"get", "a.test/tea", "b.test/coffee", "--fields", "title", "-f", "json"}),
+            "{\"documents\":[\n{\"title\":\"Tea\"},\n{\"title\":\"Coffee\"}\n]}\n");
+}
+
+TEST_F(Tool, AMissingNameDoesNotStopTheRest) {
+  const Finished got =
+      run({"get", "a.test/gone", "a.test/tea", "--fields", "title", "-f", "jsonl"});
+  EXPECT_THAT(got, fails(3, "a.test/gone"));
+  EXPECT_EQ(got.out, "{\"title\":\"Tea\"}\n");
+}
+
+TEST_F(Tool, NameListsWorkAsPeopleSaveThem) {
+  const Words get{"get", "--from", "-", "--fields", "title", "-f", "jsonl"};
+  for (const char* list :
+       {"a.test/tea\nb.test/coffee\n", "a.test/tea\rb.test/coffee",
+        "\xef\xbb\xbf# mine\r\n\r\n a.test/tea\xc2\xa0\t\r\n\"b.test/coffee\"\r\n",
+        "https://a.test/tea/\ndocuments/a.test/tea\nb.test/coffee.md\n\n"}) {
+    EXPECT_EQ(output(get, list), "{\"title\":\"Tea\"}\n{\"title\":\"Coffee\"}\n") << list;
+  }
+  EXPECT_EQ(output(get, ""), "");
+}
+
+TEST_F(Tool, ABadLineIsNamedAndTheRestAreFetched) {
+  const std::string list = folder.write("list.txt", "\r\nftp://a.test/x\r\nb.test/coffee\r\n");
+  const Finished got = run({"get", "--from", list});
+  EXPECT_THAT(got, fails(2, "list.txt:2: "));
+  EXPECT_THAT(got.out, HasSubstr("Brew coffee"));
+  EXPECT_THAT(run({"get", "--from", "/dev/zero"}), fails(2, "not UTF-8 text"));
+  EXPECT_THAT(run({"get", "--from", folder.path()}), fails(2, "Is a directory"));
+}
+
+TEST_F(Tool, AnswerNumbersItsCitationsAndSources) {
+  EXPECT_EQ(output({"answer", "brew", "tea?"}),
+            "Brew tea gently. [1] Brew coffee hot. [2]\n\nSources:\n"
+            "[1] Tea\n    https://a.test/tea\n[2] Coffee\n    https://b.test/coffee\n");
+  EXPECT_EQ(from_json<Answer>(output({"answer", "tea", "-f", "json"})).value().text,
+            "Brew tea gently.");
+}
+
+TEST_F(Tool, AnswerSurvivesCitationsThatAreOutOfRange) {
+  service.script(Fault::raw({200, {}, R"({"answer":{"answerText":"né\u001b","citations":[
+      {"endIndex":2,"sources":[{},{"referenceIndex":1},{"referenceIndex":9}]},
+      {"startIndex":50,"endIndex":60,"sources":[{}]}],"references":[
+      {"documentReference":{"documentChunk":{"parent":"documents/a.test/x"}}},
+      {"documentReference":{"documentChunk":{"parent":"documents/a.test/x"}}}]}})"}));
+  EXPECT_EQ(output({"answer", "x"}), "né [1]\uFFFD\n\nSources:\n[1] https://a.test/x\n");
+}
+
+TEST_F(Tool, McpGivesTheSamePagesAndSaysWhatItCannotDo) {
+  EXPECT_EQ(output({"search", "brew", "--full", "--transport", "mcp"}),
+            output({"search", "brew", "--full"}));
+  EXPECT_THAT(run({"search", "brew", "--source", "a.test", "--transport", "mcp"}), fails(2, "MCP"));
+}
+
+TEST_F(Tool, MistakesAreExplainedAndSpendNoQuota) {
+  const std::vector<std::pair<Words, std::string>> mistakes{
+      {{}, "Commands:"},
+      {{"serch", "x"}, "no command \"serch\""},
+      {{"search"}, "QUERY"},
+      {{"search", " "}, "empty"},
+      {{"search", "x", "--limit", "0"}, "--limit"},
+      {{"search", "x", "--format", "xml"}, "text|json|jsonl"},
+      {{"search", "x", "--timeout", "nan"}, "such as 500ms"},
+      {{"search", "x", "--fields", "colour"}, "choose from parent"},
+      {{"search", "x", "--source", "a.test/docs"}, "whole site"},
+      {{"search", "x", "--out-dir", "d"}, "--full"},
+      {{"search", "x", "--endpoint", "ftp://127.0.0.1"}, "https://"},
+      {{"get"}, "--from"},
+      {{"get", "a.test/tea", "--key", "k"}, "--key"},
+      {{"cache", "purge"}, "size|clear"},
+      {{"quota", "--store", "none"}, "--store none"},
+      {{"emulator", folder.file("absent")}, "No such file"}};
+  for (const auto& [words, message] : mistakes) EXPECT_THAT(run(words), fails(2, message));
+  EXPECT_TRUE(service.requests().empty());
+  EXPECT_THAT(output({"get", "--help"}), HasSubstr("--out-dir"));
+}
+
+TEST_F(Tool, ABadKeyIsReportedOnceAndNeverShown) {
+  key.set("wrong-secret");
+  const Finished got = run({"get", "--from", "-", "--verbose"}, add_pages(100));
+  EXPECT_THAT(got, fails(4, "API key"));
+  EXPECT_EQ(got.err.find("devknowledge: The API key"), got.err.rfind("devknowledge: The API key"));
+  EXPECT_THAT(got.err, Not(HasSubstr("wrong-secret")));
+  key.set(std::nullopt);
+  EXPECT_THAT(run({"search", "tea"}), fails(4, "DEVELOPERKNOWLEDGE_API_KEY"));
+}
+
+TEST_F(Tool, QuotaAndNetworkFailuresHaveTheirOwnCodes) {
+  service.script(Fault::error({StatusCode::ResourceExhausted, "Over the limit per day."}));
+  EXPECT_THAT(run({"answer", "tea"}), fails(5, "per day"));
+  service.script(Fault::stall());
+  EXPECT_EQ(run({"get", "a.test/tea", "--timeout", "200ms"}).code, 6);
+  const test::LoopbackPort closed;
+  EXPECT_EQ(run({"get", "a.test/tea", "--endpoint", closed.url(), "--timeout", "0.5"}).code, 6);
+}
+
+TEST_F(Tool, OutputThatCannotBeWrittenIsAnError) {
+  if (!std::filesystem::exists("/dev/full")) GTEST_SKIP();
+  EXPECT_THAT(ToolProcess({"get", "a.test/tea"}, "", "/dev/full").wait(), fails(1, "No space"));
+}
+
+#if DEVKNOWLEDGE_TOOL_SQLITE
+TEST_F(Tool, RunsShareTheCacheAndTheQuota) {
+  const std::string page = output({"get", "a.test/tea"});
+  EXPECT_EQ(output({"get", "a.test/tea"}), page);
+  EXPECT_EQ(service.requests().size(), 1U);
+  EXPECT_EQ(output({"get", "a.test/tea", "--refresh"}), page);
+  EXPECT_THAT(output({"quota", "-f", "json"}),
+              StartsWith(R"({"documents":{"used":2,"left":98,"limit":100,)"));
+  EXPECT_THAT(output({"quota"}), HasSubstr("Answers a day                   0     50     50\n"));
+  EXPECT_THAT(output({"cache"}), AllOf(StartsWith("1 result "), HasSubstr(folder.file("cache"))));
+  EXPECT_THAT(output({"cache", "clear"}), StartsWith("Removed 1 result "));
+  EXPECT_EQ(output({"cache", "size", "-f", "json"}), "{\"entries\":0,\"bytes\":0}\n");
+}
+
+TEST_F(Tool, AFileThatIsNotAStoreIsLeftAlone) {
+  const std::string notes = folder.write("notes.txt", "my notes");
+  EXPECT_THAT(run({"get", "a.test/tea", "--store", notes}), fails(1, "--store none"));
+  EXPECT_EQ(file_text(notes), "my notes");
+}
+#endif
+
+TEST_F(Tool, ARedisUrlsPasswordIsNeverShown) {
+  const test::LoopbackPort closed;
+  store.set("redis://:hunter2@" + closed.host());
+  const Finished got = run({"cache"});
+  EXPECT_THAT(got, DEVKNOWLEDGE_TOOL_REDIS ? fails(6, "Redis") : fails(2, "no Redis store"));
+  EXPECT_THAT(got.err, Not(HasSubstr("hunter2")));
+}
+
+TEST_F(Tool, TheEmulatorSaysWhereItIsAndServesUntilStopped) {
+  ToolProcess emulator({"emulator"});
+  ASSERT_TRUE(eventually([&] { return emulator.out().ends_with('\n'); }));
+  const std::string line = emulator.out();
+  ASSERT_THAT(line, ::testing::MatchesRegex("export DEVELOPERKNOWLEDGE_ENDPOINT=http://127.0.0.1:"
+                                            "[0-9]+ DEVELOPERKNOWLEDGE_API_KEY=test-key\n"));
+  const std::string url = line.substr(line.find("http"), line.rfind(' ') - line.find("http"));
+  EXPECT_THAT(output({"search", "--full", "create a bucket", "--endpoint", url}),
+              HasSubstr("## Bucket names"));
+  EXPECT_EQ(emulator.stop(SIGTERM).code, 0);
+}
+
+}  // namespace
+}  // namespace devknowledge::tool
