@@ -48,6 +48,8 @@ Result<SafeUrl> parse_safe_url(const std::string& url, const std::string& what) 
   const std::string scheme = part(CURLUPART_SCHEME);
   const std::string host = lower(part(CURLUPART_HOST));
   if (!part(CURLUPART_USER, "@").empty()) return invalid(what + " cannot hold a user or password.");
+  // libcurl has decoded the host, and would decode it again when it reads the origin.
+  if (contains(host, "%")) return invalid(what + " cannot hold a percent sign in its host.");
   if (scheme != "https" && !(scheme == "http" && is_loopback(host))) {
     return invalid(what + " must start with https://; plain http:// is only for loopback.");
   }

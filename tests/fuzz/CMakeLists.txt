@@ -33,6 +33,6 @@ function(devknowledge_fuzzer name)
   set_tests_properties(Fuzz.${name} PROPERTIES TIMEOUT 120 LABELS fuzz)
 endfunction()
 
-foreach(name errors filters masks names replies sse times)
+foreach(name errors filters masks names replies sse stored times)
   devknowledge_fuzzer(${name})
 endforeach()

@@ -1,4 +1,5 @@
 #include "devknowledge/detail/error_reply.hpp"
+#include "devknowledge/detail/explain.hpp"
 #include "devknowledge/detail/retrier.hpp"
 #include "fuzz.hpp"
 
@@ -28,7 +29,15 @@ class StillClock final : public Clock {
 void check(std::string_view input) {
   const StillClock clock;
   const HttpResponse response = read_response(input);
-  const Status status = detail::status_from_http(response, clock.wall_time());
+  const std::string secret = "SECRET+key";
+  const Status status = detail::explain(detail::status_from_http(response, clock.wall_time()),
+                                        secret, "a test", clock.wall_time());
+  const auto check_text = [&secret](const std::string& text) {
+    REQUIRE(is_printable(text) && text.size() < 2000 && !detail::contains(text, secret));
+  };
+  StatusDetails details = status.details();
+  detail::for_each_text(details, check_text);
+  check_text(status.message());
   REQUIRE(!status.ok() && !status.message().empty() && status.http_status() == response.status);
   REQUIRE(status.retry_after().value_or(Duration::zero()) >= Duration::zero());
   REQUIRE(status.code() != StatusCode::NotFound || status.details().origin == Origin::Service);
