@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -20,6 +23,11 @@ class CurlNetwork final : public Network {
     // under a client.
     [[maybe_unused]] static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);
     multi_.reset(curl_multi_init());
+    wakeable_ = curl_multi_wakeup(multi_.get()) == CURLM_OK;
+#if CURL_AT_LEAST_VERSION(8, 20, 0)
+    // Or closing would wait for a name lookup.
+    curl_multi_setopt(multi_.get(), CURLMOPT_QUICK_EXIT, 1L);
+#endif
   }
 
   Pending fetch(HttpRequest request, Done<HttpResponse> done) override {
@@ -33,7 +41,8 @@ class CurlNetwork final : public Network {
     auto exchange = std::make_shared<Exchange>(
         Exchange{std::move(easy), nullptr, std::move(done), std::nullopt});
     CURL* handle = exchange->easy.get();
-    exchange->transfer = std::make_unique<CurlTransfer>(handle, std::move(request), connection_);
+    exchange->transfer =
+        std::make_unique<CurlTransfer>(handle, std::move(request), connection_, max_age());
     if (const CURLcode error = exchange->transfer->setup_error(); error != CURLE_OK) {
       exchange->result = error;
     } else if (curl_multi_add_handle(multi_.get(), handle) != CURLM_OK) {
@@ -46,25 +55,29 @@ class CurlNetwork final : public Network {
 
   void poll(Duration timeout) override {
     // A new transfer needs no event to start.
-    if (!std::exchange(fresh_, false) && timeout > Duration::zero()) {
-      const Duration wait = std::min<Duration>(timeout, std::chrono::hours(1));
-      const auto milliseconds = std::chrono::ceil<std::chrono::milliseconds>(wait).count();
-      curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(milliseconds), nullptr);
-    }
+    if (!std::exchange(fresh_, false) && timeout > Duration::zero()) wait(timeout);
     if (active_.empty()) return;
     int count = 0;
-    curl_multi_perform(multi_.get(), &count);
+    if (curl_multi_perform(multi_.get(), &count) != CURLM_OK) {
+      // No transfer can go on after that.
+      for (const auto& [handle, exchange] : active_) exchange->result = CURLE_FAILED_INIT;
+    }
     while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
       active_.at(message->easy_handle)->result = message->data.result;
     }
     report();
   }
 
-  void wake() override { curl_multi_wakeup(multi_.get()); }
+  void wake() override {
+    const std::lock_guard lock(closing_);
+    if (multi_) curl_multi_wakeup(multi_.get());
+  }
+
   bool busy() const override { return !active_.empty(); }
 
   void close() override {
     spare_.clear();
+    const std::lock_guard lock(closing_);
     multi_.reset();
   }
 
@@ -86,6 +99,25 @@ class CurlNetwork final : public Network {
     std::shared_ptr<Exchange> exchange;
   };
 
+  void wait(Duration timeout) {
+    using namespace std::chrono;
+    const auto time = ceil<milliseconds>(std::min<Duration>(timeout, hours(1))).count();
+    if (wakeable_ &&
+        curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(time), nullptr) == CURLM_OK) {
+      return;
+    }
+    // The process ran out of descriptors. Neither spin nor miss a wake().
+    std::this_thread::sleep_for(std::min<Duration>(timeout, milliseconds(5)));
+  }
+
+  // libcurl keeps an HTTP/2 connection on which a request timed out, and tries dead ones one at a
+  // time. So a request that goes unanswered retires the connections that are older than it.
+  std::chrono::seconds max_age() const {
+    if (!last_unanswered_) return {};
+    return std::chrono::ceil<std::chrono::seconds>(std::chrono::steady_clock::now() -
+                                                   *last_unanswered_);
+  }
+
   // A callback may start or cancel any exchange, its own included.
   void report() {
     std::vector<std::shared_ptr<Exchange>> changed;
@@ -104,6 +136,7 @@ class CurlNetwork final : public Network {
   void retire(Exchange& exchange) {
     if (active_.erase(exchange.easy.get()) == 0) return;
     curl_multi_remove_handle(multi_.get(), exchange.easy.get());
+    if (exchange.transfer->unanswered()) last_unanswered_ = std::chrono::steady_clock::now();
     constexpr std::size_t max_spare = 16;
     if (exchange.result == CURLE_OK && spare_.size() < max_spare) {
       curl_easy_reset(exchange.easy.get());
@@ -116,6 +149,9 @@ class CurlNetwork final : public Network {
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
   std::unordered_map<CURL*, std::shared_ptr<Exchange>> active_;
   std::vector<Easy> spare_;
+  std::mutex closing_;  // A wake() may come late.
+  std::optional<Instant> last_unanswered_;
+  bool wakeable_ = false;
   bool fresh_ = false;
 };
 

@@ -1,8 +1,12 @@
 #pragma once
 
 #include <curl/curl.h>
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include <array>
+#include <chrono>
 #include <memory>
 #include <string>
 #include <utility>
@@ -15,16 +19,26 @@ namespace devknowledge::detail {
 /// One HTTP exchange on a libcurl handle: its options, what it receives, and how it ended.
 class CurlTransfer {
  public:
-  CurlTransfer(CURL* easy, HttpRequest request, const Connection& connection)
+  /// An idle connection that is older than `max_age` is not used. Zero sets no limit.
+  CurlTransfer(CURL* easy, HttpRequest request, const Connection& connection,
+               std::chrono::seconds max_age)
       : easy_(easy), request_(std::move(request)), connection_(connection) {
     set(CURLOPT_URL, request_.url.c_str());
     set(CURLOPT_PATH_AS_IS, 1L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
+    set(CURLOPT_SOCKOPTFUNCTION, &on_socket);
+    set(CURLOPT_MAXLIFETIME_CONN, static_cast<long>(max_age.count()));
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    // Or cancelling during a name lookup would hold up the whole loop until the lookup ends.
+    set(CURLOPT_QUICK_EXIT, 1L);
+#endif
     set(CURLOPT_ACCEPT_ENCODING, "gzip");
     set(CURLOPT_USERAGENT, connection.user_agent.c_str());
     set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     set(CURLOPT_ERRORBUFFER, error_text_.data());
+    set(CURLOPT_PREREQFUNCTION, &before_sending);
+    set(CURLOPT_PREREQDATA, this);
     set(CURLOPT_WRITEFUNCTION, &receive<&CurlTransfer::on_body>);
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_HEADERFUNCTION, &receive<&CurlTransfer::on_header>);
@@ -39,23 +53,38 @@ class CurlTransfer {
   /// Lets the caller see a body that has grown. It is kept out of libcurl's callbacks, in which a
   /// handle may not be removed.
   void report_progress() {
-    if (!std::exchange(grown_, false) || oversize_) return;
+    if (!std::exchange(grown_, false) || oversize()) return;
     response_.wire_bytes = static_cast<std::size_t>(info<curl_off_t>(CURLINFO_SIZE_DOWNLOAD_T));
     request_.on_progress(response_);
   }
   bool has_progress() const { return grown_; }
 
+  /// Whether the request went out and nothing at all came back.
+  bool unanswered() const { return sent_ && head_bytes_ == 0; }
+
   Result<HttpResponse> finish(CURLcode code) {
-    if (oversize_) {
+    if (head_bytes_ > max_head_bytes) return reply_over_limit("has more than 1 MiB of headers.");
+    if (oversize()) {
       return reply_over_limit("is larger than " + std::to_string(connection_.max_reply_bytes) +
                               " bytes. ClientOptions::max_reply_bytes raises the limit.");
     }
-    if (code != CURLE_OK) return failure(code);
+    // The first is before_sending()'s refusal. libcurl takes the second for a whole reply.
+    if (code == CURLE_ABORTED_BY_CALLBACK || (code == CURLE_OK && !head_ended_)) {
+      return failure(CURLE_GOT_NOTHING, "the connection closed before the reply");
+    }
+    if (code != CURLE_OK) return failure(code, error_text_.data());
     response_.wire_bytes = static_cast<std::size_t>(info<curl_off_t>(CURLINFO_SIZE_DOWNLOAD_T));
     return std::move(response_);
   }
 
  private:
+  // Debian 12's libcurl takes headers without end.
+  static constexpr std::size_t max_head_bytes = std::size_t{1} << 20U;
+
+  bool oversize() const {
+    return head_bytes_ > max_head_bytes || body_bytes_ > connection_.max_reply_bytes;
+  }
+
   template <class Value>
   void set(CURLoption option, Value value) {
     if (setup_error_ == CURLE_OK) setup_error_ = curl_easy_setopt(easy_, option, value);
@@ -74,6 +103,8 @@ class CurlTransfer {
     if (secure) set(CURLOPT_PIPEWAIT, 1L);
     if (!connection_.ca_file.empty()) {
       set(CURLOPT_CAINFO, connection_.ca_file.c_str());
+      // These two may fail: not every TLS library has them.
+      curl_easy_setopt(easy_, CURLOPT_PROXY_CAINFO, connection_.ca_file.c_str());
       // libcurl caches the parsed roots only when no folder of roots is set beside the file.
       curl_easy_setopt(easy_, CURLOPT_CAPATH, nullptr);
     }
@@ -99,45 +130,66 @@ class CurlTransfer {
     set(CURLOPT_HTTPHEADER, headers_.get());
   }
 
+  static int on_socket(void* /*user*/, curl_socket_t socket, curlsocktype /*purpose*/) {
+    ::fcntl(socket, F_SETFD, FD_CLOEXEC);
+#ifdef TCP_USER_TIMEOUT
+    // When a route drops every packet, retries would share the dead connection for 15 minutes.
+    const unsigned milliseconds = 20'000;
+    ::setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &milliseconds, sizeof milliseconds);
+#endif
+    return CURL_SOCKOPT_OK;
+  }
+
+  // When a reused connection closes without a reply, libcurl sends the request again by itself.
+  // A POST may have run and spent daily quota, so that choice is left to the retry policy.
+  static int before_sending(void* user, char* /*ip*/, char* /*our_ip*/, int /*port*/,
+                            int /*our_port*/) {
+    auto& self = *static_cast<CurlTransfer*>(user);
+    // Nothing was written if the connection turned out to be dead already.
+    const bool written = self.sent_ && self.info<long>(CURLINFO_REQUEST_SIZE) > 0;
+    self.sent_ = true;
+    return written && self.request_.body ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+  }
+
   template <void (CurlTransfer::*Take)(std::string_view)>
   static std::size_t receive(char* data, std::size_t /*one*/, std::size_t size, void* user) {
     auto& self = *static_cast<CurlTransfer*>(user);
     (self.*Take)({data, size});
-    return self.oversize_ ? 0 : size;
+    return self.oversize() ? 0 : size;
   }
 
   void on_body(std::string_view bytes) {
-    oversize_ = (body_bytes_ += bytes.size()) > connection_.max_reply_bytes;
-    if (!oversize_) response_.body += bytes;
+    body_bytes_ += bytes.size();
+    if (!oversize()) response_.body += bytes;
     grown_ = request_.on_progress != nullptr;
   }
 
+  // It also sees interim replies, such as 103, and trailers.
   void on_header(std::string_view line) {
-    // Debian 12's libcurl takes headers without end.
-    constexpr std::size_t max_header_bytes = std::size_t{1} << 20U;
-    oversize_ = (header_bytes_ += line.size()) > max_header_bytes;
-    if (line.starts_with("HTTP/")) {
-      response_ = {.status = static_cast<int>(info<long>(CURLINFO_RESPONSE_CODE))};
+    head_bytes_ += line.size();
+    if (head_ended_) return;
+    if (trim(line).empty()) {
+      head_ended_ = response_.status >= 200;
+    } else if (line.starts_with("HTTP/")) {
+      const auto status = parse_integer(trim(line.substr(line.find(' ') + 1)).substr(0, 3));
+      response_ = {.status = static_cast<int>(status.value_or(0))};
     } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
       response_.headers.emplace_back(lower(line.substr(0, colon)), trim(line.substr(colon + 1)));
     }
   }
 
-  Status failure(CURLcode code) const {
-    const bool sent =
-        info<long>(CURLINFO_REQUEST_SIZE) > 0 && info<curl_off_t>(CURLINFO_PRETRANSFER_TIME_T) > 0;
-    StatusDetails details{.origin = sent ? Origin::Network : Origin::Connection};
+  Status failure(CURLcode code, const char* words) const {
+    const StatusDetails details{.origin = sent_ ? Origin::Network : Origin::Connection};
     if (const long proxy = info<long>(CURLINFO_HTTP_CONNECTCODE); proxy >= 300) {
-      details.origin = Origin::Connection;
       return {proxy >= 500 ? StatusCode::Unavailable : StatusCode::FailedPrecondition,
               "The proxy refused the connection with HTTP " + std::to_string(proxy) +
                   (proxy == 407 ? ". Put its user name and password in the proxy's URL." : "."),
               details};
     }
     // libcurl quotes a proxy's URL that it cannot read, password and all.
-    const bool usable = error_text_[0] != '\0' && !contains(error_text_.data(), "@");
+    const bool usable = words[0] != '\0' && !contains(words, "@");
     std::string message = "The request to " + request_.url.substr(0, request_.url.find('/', 8)) +
-                          " failed: " + (usable ? error_text_.data() : curl_easy_strerror(code));
+                          " failed: " + (usable ? words : curl_easy_strerror(code));
     if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
       message += ". The CA file was " +
                  (connection_.ca_file.empty() ? "libcurl's own" : connection_.ca_file) +
@@ -154,9 +206,10 @@ class CurlTransfer {
   std::array<char, CURL_ERROR_SIZE> error_text_{};
   CURLcode setup_error_ = CURLE_OK;
   HttpResponse response_;
-  std::size_t header_bytes_ = 0;
+  std::size_t head_bytes_ = 0;
   std::size_t body_bytes_ = 0;
-  bool oversize_ = false;
+  bool sent_ = false;
+  bool head_ended_ = false;
   bool grown_ = false;
 };
 
