@@ -80,6 +80,9 @@ if(DEVKNOWLEDGE_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
 
+add_subdirectory(credentials)
+add_subdirectory(wire)
+
 if(DEVKNOWLEDGE_BUILD_FUZZERS)
   add_subdirectory(fuzz)
 endif()

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "devknowledge/detail/explain.hpp"
 #include "devknowledge/detail/http.hpp"
 #include "devknowledge/detail/identity.hpp"
 #include "devknowledge/detail/json_value.hpp"
@@ -19,17 +20,8 @@ using Secrets = std::vector<std::string>;
 
 /// A token server's words, without the secrets that it may have echoed.
 inline std::string quote_without(const Secrets& secrets, std::string text) {
-  // Cut first, which bounds the work. What the cut splits lies far beyond the excerpt.
-  text = text.substr(0, 65536);
-  for (const std::string& secret : secrets) {
-    for (const std::string& form : {secret, url_escape(secret)}) {
-      constexpr std::string_view mark = "[redacted]";
-      for (std::size_t at = 0; !form.empty() && (at = text.find(form, at)) != std::string::npos;
-           at += mark.size()) {
-        text.replace(at, form.size(), mark);
-      }
-    }
-  }
+  for (const std::string& secret : secrets)
+    text = without(without(text, secret), url_escape(secret));
   return excerpt(text, 400);
 }
 

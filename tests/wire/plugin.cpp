@@ -1,0 +1,8 @@
+// Built twice, as two shared libraries that each hold the client library.
+
+#include "devknowledge/client.hpp"
+
+extern "C" bool plugin_search() {
+  static const devknowledge::Client client;
+  return client.search_page("plugin").ok();
+}
