@@ -51,6 +51,9 @@ function(devknowledge_emulated_test name)
                        FAIL_REGULAR_EXPRESSION "with_emulator: the command failed")
 endfunction()
 
+add_subdirectory(core)
+add_subdirectory(client)
+
 devknowledge_test(mcp SOURCES
   mcp/session_test.cpp mcp/sse_test.cpp mcp/stream_test.cpp mcp/tools_test.cpp)
 

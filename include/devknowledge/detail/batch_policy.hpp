@@ -19,7 +19,8 @@ class BatchSizer {
     alive_ = (std::min)(alive_ + static_cast<double>(names), 1000.0);
   }
 
-  void isolated() {
+  /// A batch failed, which shows one bad name.
+  void missed() {
     constexpr double memory = 15.0 / 16;
     alive_ *= memory;
     dead_ = dead_ * memory + 1;

@@ -69,6 +69,7 @@ class Batcher {
     Batcher& batcher;
     Wants asked;     // Empty until the quota lets it go, so that it leaves as full as can be.
     Wants untested;  // If `asked` passes, one of these is at fault.
+    const bool is_probe = !asked.empty();
     Query query;
     Instant sent_at{};
     std::optional<Call> call;
@@ -176,6 +177,7 @@ class Batcher {
 
   void finish(Flight& flight, Result<Reply> reply) {
     const Duration round_trip = now() - flight.sent_at;
+    const bool was_probe = flight.is_probe;
     const auto [asked, untested] = land(flight);
     schedule();
     if (!for_documents()) {
@@ -186,7 +188,7 @@ class Batcher {
       probe(untested);
     } else {
       put_back(untested);
-      if (!asked.empty()) assign_blame(asked, reply.status());
+      if (!asked.empty()) assign_blame(asked, reply.status(), was_probe);
     }
   }
 
@@ -211,7 +213,7 @@ class Batcher {
     return released;
   }
 
-  void assign_blame(const Wants& asked, const Status& status) {
+  void assign_blame(const Wants& asked, const Status& status, bool was_probe) {
     accepted_ = accepted_ || is_missing(status);
     // If nothing has passed with this mask and several names have failed alone, it is the mask.
     const bool mask_refused = status.code() == StatusCode::InvalidArgument && !accepted_ &&
@@ -227,10 +229,11 @@ class Batcher {
     std::vector<std::string> names;
     for (const auto& want : asked) names.push_back(want->key);
     const std::optional<std::size_t> guilty = culprit(status, names);
-    if (!guilty) return probe(asked);
     // When errors name the document, a miss costs one request however full its batch is.
-    named_ = named_ || asked.size() > 1;
-    if (!named_) sizer_.isolated(), ++failed_alone_;
+    named_ = named_ || (guilty && asked.size() > 1);
+    if (!was_probe && !(guilty && named_)) sizer_.missed();
+    if (!guilty) return probe(asked);
+    if (!named_) ++failed_alone_;
     deliver(*asked[*guilty], blame(status, names[*guilty]));
     put_back(asked);
   }
