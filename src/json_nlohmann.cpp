@@ -1,3 +1,7 @@
+// Under its own name, the linker could swap this copy for a program's of another version or with
+// other settings.
+#define nlohmann devknowledge_nlohmann
+
 #include <nlohmann/json.hpp>
 #include <utility>
 #include <vector>
