@@ -8,6 +8,30 @@ endif()
 if(NOT TARGET nlohmann_json::nlohmann_json)
   find_package(nlohmann_json 3.10 QUIET)
 endif()
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  # Only its headers are used, so that none of its options or targets reaches a parent.
+  include(FetchContent)
+  FetchContent_Declare(devknowledge_json
+    URL https://github.com/nlohmann/json/releases/download/v3.12.0/json.tar.xz
+    URL_HASH SHA256=42f6e95cad6ec532fd372391373363b62a14af6d771056dbfc86160e6dfff7aa
+    SOURCE_SUBDIR include)
+  FetchContent_MakeAvailable(devknowledge_json)
+  add_library(nlohmann_json::nlohmann_json INTERFACE IMPORTED)
+  target_include_directories(nlohmann_json::nlohmann_json
+                             INTERFACE ${devknowledge_json_SOURCE_DIR}/include)
+endif()
+
+if(DEVKNOWLEDGE_BUILD_TESTS AND NOT TARGET GTest::gmock_main)
+  find_package(GTest CONFIG QUIET)
+endif()
+if(DEVKNOWLEDGE_BUILD_TESTS AND NOT TARGET GTest::gmock_main)
+  include(FetchContent)
+  FetchContent_Declare(googletest
+    URL https://github.com/google/googletest/releases/download/v1.17.0/googletest-1.17.0.tar.gz
+    URL_HASH SHA256=65fab701d9829d38cb77c14acdc431d2108bfdbf8979e40eb8ae567edf10b27c)
+  set(INSTALL_GTEST OFF)
+  FetchContent_MakeAvailable(googletest)
+endif()
 
 devknowledge_part(WITH_SIMDJSON "Tokenize JSON with simdjson" DEFAULT AUTO
                   NEEDS "simdjson::simdjson:simdjson")
@@ -21,12 +45,10 @@ if(DEVKNOWLEDGE_BUILD_TESTS OR DEVKNOWLEDGE_BUILD_EXAMPLES OR devknowledge_BUILD
   set(devknowledge_BUILD_TESTING ON)
 endif()
 if(devknowledge_BUILD_TESTING)
-  list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
   devknowledge_part(WITH_HTTP_SERVER "Give the emulator its HTTP server" DEFAULT AUTO
                     NEEDS "httplib::httplib:httplib")
 endif()
 
-list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 devknowledge_part(BUILD_SQLITE "Build devknowledge::sqlite" NEEDS "SQLite::SQLite3:SQLite3 3.24")
 devknowledge_part(BUILD_REDIS "Build devknowledge::redis" NEEDS "hiredis::hiredis:hiredis")
 

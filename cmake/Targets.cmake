@@ -39,6 +39,10 @@ function(devknowledge_configure target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                            -Wsign-conversion -Wold-style-cast -Woverloaded-virtual -Werror)
   endif()
+  if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # GCC takes an included source for a header.
+    target_compile_options(${target} PRIVATE -Wno-subobject-linkage)
+  endif()
 endfunction()
 
 # Adds the library devknowledge::<name> from the given sources.
@@ -53,4 +57,19 @@ function(devknowledge_library name)
   if(NOT name STREQUAL "devknowledge")
     target_link_libraries(${target} PUBLIC devknowledge)
   endif()
+  set_property(TARGET devknowledge APPEND PROPERTY DEVKNOWLEDGE_LIBRARIES ${target})
+endfunction()
+
+# Takes out of the cache what project() and the searches for dependencies put there. It would steer
+# a parent's own searches, and give our version to a parent that has none. The arguments name the
+# entries that the parent had.
+function(devknowledge_restore_cache)
+  get_directory_property(entries CACHE_VARIABLES)
+  list(REMOVE_ITEM entries ${ARGN})
+  list(FILTER entries EXCLUDE REGEX "^(DEVKNOWLEDGE|devknowledge|FETCHCONTENT)_")
+  # These belong to any language that was first enabled here, and to the install folders.
+  list(FILTER entries EXCLUDE REGEX "^CMAKE_([^HP]|PLATFORM)")
+  foreach(entry IN LISTS entries)
+    unset(${entry} CACHE)
+  endforeach()
 endfunction()

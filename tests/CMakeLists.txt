@@ -1,6 +1,3 @@
-if(NOT TARGET GTest::gmock_main)
-  find_package(GTest CONFIG REQUIRED)
-endif()
 include(GoogleTest)
 # For support/mock_tls.hpp. Tests that need it are left out unless OpenSSL::SSL is a target.
 find_package(OpenSSL 3 QUIET)
@@ -16,12 +13,15 @@ function(devknowledge_test name)
   cmake_parse_arguments(arg "KEEP_ENVIRONMENT" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name}_test ${arg_SOURCES})
   devknowledge_configure(${name}_test)
+  # Optimising a test takes far longer than it saves.
+  target_compile_options(${name}_test PRIVATE -O0)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE devknowledge GTest::gmock_main ${arg_LIBRARIES})
   if(NOT arg_KEEP_ENVIRONMENT)
     target_link_libraries(${name}_test PRIVATE devknowledge_clean_environment)
   endif()
-  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 120 LABELS ${name})
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 120 LABELS ${name})
 endfunction()
 
 if(devknowledge_WITH_HTTP_SERVER)
@@ -85,6 +85,10 @@ endif()
 
 add_subdirectory(credentials)
 add_subdirectory(wire)
+
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(packaging)
+endif()
 
 if(DEVKNOWLEDGE_BUILD_FUZZERS)
   add_subdirectory(fuzz)

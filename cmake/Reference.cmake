@@ -1,0 +1,17 @@
+# The target devknowledge_docs writes the reference of the public headers to reference/index.html.
+
+find_package(Doxygen QUIET)
+if(DOXYGEN_FOUND)
+  set(DOXYGEN_HTML_OUTPUT reference)
+  set(DOXYGEN_EXCLUDE_PATTERNS */devknowledge/detail/*)
+  set(DOXYGEN_EXCLUDE_SYMBOLS devknowledge::detail devknowledge::*::detail)
+  set(DOXYGEN_STRIP_FROM_PATH ${PROJECT_SOURCE_DIR}/include)
+  set(DOXYGEN_STRIP_FROM_INC_PATH ${PROJECT_SOURCE_DIR}/include)
+  set(DOXYGEN_EXTRACT_ALL YES)
+  set(DOXYGEN_JAVADOC_AUTOBRIEF YES)
+  set(DOXYGEN_DISTRIBUTE_GROUP_DOC YES)
+  set(DOXYGEN_HAVE_DOT NO)
+  set(DOXYGEN_QUIET YES)
+  set(DOXYGEN_WARN_AS_ERROR FAIL_ON_WARNINGS)
+  doxygen_add_docs(devknowledge_docs ${PROJECT_SOURCE_DIR}/include)
+endif()

@@ -1,0 +1,22 @@
+# Every public header compiles alone, with strict warnings and without exceptions or RTTI. Then all
+# of them compile under the macros of <windows.h>, and none includes a third party's header.
+source "$SOURCE/tests/packaging/common.sh"
+
+headers=$(cd "$SOURCE/include" && find devknowledge -name '*.hpp' -not -path '*/detail/*' | sort)
+for header in $headers; do echo "#include <$header>" >"${header//\//_}.cpp"; done
+
+# The standard library comes first: libstdc++ would remove min and max, and hide the clash.
+included=$(grep -rhE '^#include <' "$SOURCE/include" | sort -u)
+if grep -E '[./]' <<<"$included"; then fail "a header needs more than the standard library"; fi
+cat >macros.cpp <<END
+$included
+#define min(a, b) (((a) < (b)) ? (a) : (b))
+#define max(a, b) (((a) > (b)) ? (a) : (b))
+#define ERROR 0
+#define DELETE (0x00010000L)
+#define GetMessage GetMessageW
+$(cd "$SOURCE/include" && find devknowledge -name '*.hpp' | sed 's/.*/#include <&>/')
+END
+
+check_all -fno-exceptions -fno-rtti -Wshadow -Wconversion -Wsign-conversion -Wold-style-cast \
+  -Woverloaded-virtual

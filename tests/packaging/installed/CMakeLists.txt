@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(installed LANGUAGES CXX)
+
+find_package(devknowledge 0.1 REQUIRED COMPONENTS ${COMPONENTS} OPTIONAL_COMPONENTS absent)
+if(devknowledge_absent_FOUND OR TARGET nlohmann_json::nlohmann_json)
+  message(FATAL_ERROR "The package brought more than it has or needs.")
+endif()
+
+# Each holds the core if that is static. One hides it, and the other exports it.
+foreach(name first second)
+  add_library(${name} SHARED plugin.cpp)
+  target_compile_definitions(${name} PRIVATE PLUGIN=${name})
+  target_include_directories(${name} SYSTEM PRIVATE ${JSON}/include)
+  target_link_libraries(${name} PRIVATE devknowledge::devknowledge)
+endforeach()
+target_compile_definitions(first PRIVATE JSON_DIAGNOSTICS=1)
+target_link_options(second PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+add_executable(two_plugins two_plugins.cpp)
+target_link_libraries(two_plugins PRIVATE first second)
+
+add_executable(components components.cpp)
+target_link_libraries(components PRIVATE devknowledge::devknowledge)
+foreach(component IN LISTS COMPONENTS)
+  target_compile_definitions(components PRIVATE HAS_${component})
+  target_link_libraries(components PRIVATE devknowledge::${component})
+endforeach()
