@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "common.hpp"
-#include "devknowledge/detail/process.hpp"
+#include "devknowledge/detail/connection.hpp"
 #include "devknowledge/redis.hpp"
 #include "redis_url.hpp"
 
@@ -72,9 +72,7 @@ class RedisSocket {
     set(CURLOPT_CONNECTTIMEOUT_MS, wait_milliseconds(options.timeout) + 0L);
     set(CURLOPT_SOCKOPTFUNCTION, &close_on_exec);
     if (url.is_socket()) set(CURLOPT_UNIX_SOCKET_PATH, url.address.c_str());
-    const std::string roots =
-        options.ca_file.empty() ? environment("SSL_CERT_FILE") : options.ca_file;
-    if (!roots.empty()) {
+    if (const std::string roots = find_ca_file(options.ca_file); !roots.empty()) {
       set(CURLOPT_CAINFO, roots.c_str());
       curl_easy_setopt(easy_.get(), CURLOPT_CAPATH, nullptr);
     }

@@ -36,14 +36,14 @@ class SqliteStore final : public Store {
   }
 
   Result<std::vector<std::optional<std::string>>> get(std::span<const std::string> keys) override {
-    std::vector<std::optional<std::string>> values(keys.size());
+    std::vector<std::optional<std::string>> values;
     const Status status = use([&] {
-      for (std::size_t i = 0; i < keys.size(); ++i) {
-        const auto read = [&value = values[i]](sqlite3_stmt* row) {
+      for (const std::string& key : keys) {
+        const auto read = [&value = values.emplace_back()](sqlite3_stmt* row) {
           const auto* bytes = static_cast<const char*>(sqlite3_column_blob(row, 0));
           value.emplace(std::string_view(bytes, std::size_t(sqlite3_column_bytes(row, 0))));
         };
-        database_->row("SELECT value FROM entries WHERE key = ? AND expires_at > ?", read, keys[i],
+        database_->row("SELECT value FROM entries WHERE key = ? AND expires_at > ?", read, key,
                        epoch_milliseconds());
       }
     });
@@ -53,7 +53,7 @@ class SqliteStore final : public Store {
 
   Status put(std::span<const StoreEntry> entries) override {
     bool all_fit = true;
-    const Status status = write([&](std::int64_t now) {
+    Status status = write([&](std::int64_t now) {
       for (const StoreEntry& entry : entries) {
         database_->change("DELETE FROM entries WHERE key = ?", entry.key);
         if (make_room(2 * entry.key.size() + entry.value.size(), now)) {

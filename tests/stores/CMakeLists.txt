@@ -1,6 +1,6 @@
 devknowledge_test(stores
-  SOURCES contract_test.cpp redis_test.cpp sqlite_test.cpp
-  LIBRARIES devknowledge::redis devknowledge::sqlite CURL::libcurl SQLite::SQLite3)
+  SOURCES client_test.cpp contract_test.cpp redis_test.cpp sqlite_test.cpp
+  LIBRARIES devknowledge::redis devknowledge::sqlite devknowledge::testing CURL::libcurl SQLite::SQLite3)
 target_include_directories(stores_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 # Without a server the Redis tests skip. CI fails on any test that skips.

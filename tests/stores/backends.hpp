@@ -113,6 +113,12 @@ class RedisServer {
     return std::string(detail::trim(read_bytes(folder_.file("out"))));
   }
 
+  /// All that the server holds.
+  std::string dump() const {
+    run("CONFIG SET rdbcompression no\nSAVE");
+    return read_bytes(folder_.file("dump.rdb"));
+  }
+
  private:
   TempFolder folder_;
   LoopbackPort port_;

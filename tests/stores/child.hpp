@@ -6,6 +6,7 @@
 
 #include <chrono>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <thread>
@@ -16,7 +17,9 @@ namespace devknowledge::test {
 /// A forked process that runs `body` and exits with its result. It does not outlive the test.
 class Child {
  public:
-  explicit Child(const std::function<int()>& body) : id_(::fork()) {
+  explicit Child(const std::function<int()>& body) {
+    std::fflush(nullptr);
+    id_ = ::fork();
     if (id_ < 0) std::abort();
     if (id_ > 0) return;
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -41,7 +44,7 @@ class Child {
   }
 
  private:
-  pid_t id_;
+  pid_t id_ = 0;
 };
 
 /// Whether `condition` comes true within 30 seconds.
