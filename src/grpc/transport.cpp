@@ -3,6 +3,7 @@
 #include <grpcpp/generic/generic_stub.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <memory>
 #include <optional>
@@ -33,7 +34,6 @@ class GrpcTransport final : public Transport {
   // Every call has been cancelled by now, so the queue drains at once.
   ~GrpcTransport() override {
     if (!queue_) return;
-    channel_.reset();
     queue_->Shutdown();
     thread_.join();
   }
@@ -55,6 +55,7 @@ class GrpcTransport final : public Transport {
     const ::grpc::Slice request(route.request);
     call->reader = ::grpc::GenericStub(channel_).PrepareUnaryCall(
         &call->context, service_ + route.method, ::grpc::ByteBuffer(&request, 1), &*queue_);
+    started_.fetch_add(1, std::memory_order_release);
     call->reader->StartCall();
     call->reader->Finish(&call->reply, &call->status, call.get());
     return ticket;
@@ -120,6 +121,7 @@ class GrpcTransport final : public Transport {
   void serve() {
     void* tag = nullptr;
     for (bool ok = false; queue_->Next(&tag, &ok);) {
+      static_cast<void>(started_.load(std::memory_order_acquire));
       std::shared_ptr<Call> call = std::move(static_cast<Call*>(tag)->self);
       const std::size_t bytes = call->reply.Length();
       Outcome outcome{call->status.ok() ? call->read(call->reply) : failure(call->status), bytes};
@@ -152,6 +154,8 @@ class GrpcTransport final : public Transport {
   std::optional<::grpc::CompletionQueue> queue_;  // Starts gRPC, so it waits for the first call.
   std::shared_ptr<::grpc::Channel> channel_;
   std::thread thread_;
+  // Repeats the ordering that the queue gives, which ThreadSanitizer cannot see in a system's gRPC.
+  std::atomic<unsigned> started_ = 0;
 };
 
 }  // namespace
