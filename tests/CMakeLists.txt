@@ -84,6 +84,7 @@ if(DEVKNOWLEDGE_BUILD_EXAMPLES)
 endif()
 
 add_subdirectory(credentials)
+add_subdirectory(soak)
 add_subdirectory(wire)
 
 if(PROJECT_IS_TOP_LEVEL)

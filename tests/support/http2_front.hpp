@@ -37,7 +37,7 @@ class Http2Front {
   static constexpr const char* script = R"js(
 const fs = require('fs'), http = require('http'), http2 = require('http2');
 const [cert, key, upstream, every] = process.argv.slice(1);
-const agent = new http.Agent({keepAlive: true});
+const agent = new http.Agent({keepAlive: true, maxFreeSockets: 8});
 const hopByHop = /^(:|connection$|keep-alive$|transfer-encoding$)/;
 const passed = all => Object.fromEntries(Object.entries(all).filter(([n]) => !hopByHop.test(n)));
 let connections = 0, requests = 0, goaways = 0;
