@@ -42,7 +42,7 @@ class CurlNetwork final : public Network {
         Exchange{std::move(easy), nullptr, std::move(done), std::nullopt});
     CURL* handle = exchange->easy.get();
     exchange->transfer =
-        std::make_unique<CurlTransfer>(handle, std::move(request), connection_, max_age());
+        std::make_unique<CurlTransfer>(handle, std::move(request), connection_, next_reuse());
     if (const CURLcode error = exchange->transfer->setup_error(); error != CURLE_OK) {
       exchange->result = error;
     } else if (curl_multi_add_handle(multi_.get(), handle) != CURLM_OK) {
@@ -111,11 +111,12 @@ class CurlNetwork final : public Network {
   }
 
   // libcurl keeps an HTTP/2 connection on which a request timed out, and tries dead ones one at a
-  // time. So a request that goes unanswered retires the connections that are older than it.
-  std::chrono::seconds max_age() const {
+  // time. So a request that goes unanswered retires the connections that are older than it, which
+  // libcurl can do only to the second. If it broke, the next request takes a new one in any case.
+  CurlTransfer::Reuse next_reuse() {
     if (!last_unanswered_) return {};
-    return std::chrono::ceil<std::chrono::seconds>(std::chrono::steady_clock::now() -
-                                                   *last_unanswered_);
+    const Duration since = std::chrono::steady_clock::now() - *last_unanswered_;
+    return {std::exchange(just_broke_, false), std::chrono::ceil<std::chrono::seconds>(since)};
   }
 
   // A callback may start or cancel any exchange, its own included.
@@ -136,7 +137,10 @@ class CurlNetwork final : public Network {
   void retire(Exchange& exchange) {
     if (active_.erase(exchange.easy.get()) == 0) return;
     curl_multi_remove_handle(multi_.get(), exchange.easy.get());
-    if (exchange.transfer->unanswered()) last_unanswered_ = std::chrono::steady_clock::now();
+    if (exchange.transfer->unanswered()) {
+      last_unanswered_ = std::chrono::steady_clock::now();
+      just_broke_ = just_broke_ || exchange.result;
+    }
     constexpr std::size_t max_spare = 16;
     if (exchange.result == CURLE_OK && spare_.size() < max_spare) {
       curl_easy_reset(exchange.easy.get());
@@ -151,6 +155,7 @@ class CurlNetwork final : public Network {
   std::vector<Easy> spare_;
   std::mutex closing_;  // A wake() may come late.
   std::optional<Instant> last_unanswered_;
+  bool just_broke_ = false;
   bool wakeable_ = false;
   bool fresh_ = false;
 };

@@ -19,19 +19,24 @@ namespace devknowledge::detail {
 /// One HTTP exchange on a libcurl handle: its options, what it receives, and how it ended.
 class CurlTransfer {
  public:
-  /// An idle connection that is older than `max_age` is not used. Zero sets no limit.
-  CurlTransfer(CURL* easy, HttpRequest request, const Connection& connection,
-               std::chrono::seconds max_age)
+  /// Which connections may be reused.
+  struct Reuse {
+    bool none;
+    std::chrono::seconds max_age;  ///< Of an idle one. Zero sets no limit.
+  };
+
+  CurlTransfer(CURL* easy, HttpRequest request, const Connection& connection, Reuse reuse)
       : easy_(easy), request_(std::move(request)), connection_(connection) {
     set(CURLOPT_URL, request_.url.c_str());
     set(CURLOPT_PATH_AS_IS, 1L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
     set(CURLOPT_SOCKOPTFUNCTION, &on_socket);
-    set(CURLOPT_MAXLIFETIME_CONN, static_cast<long>(max_age.count()));
+    set(CURLOPT_FRESH_CONNECT, reuse.none ? 1L : 0L);
+    set(CURLOPT_MAXLIFETIME_CONN, static_cast<long>(reuse.max_age.count()));
 #if CURL_AT_LEAST_VERSION(7, 87, 0)
     // Or cancelling during a name lookup would hold up the whole loop until the lookup ends.
-    set(CURLOPT_QUICK_EXIT, 1L);
+    curl_easy_setopt(easy_, CURLOPT_QUICK_EXIT, 1L);
 #endif
     set(CURLOPT_ACCEPT_ENCODING, "gzip");
     set(CURLOPT_USERAGENT, connection.user_agent.c_str());

@@ -44,13 +44,16 @@ TEST(Connections, OneIsReused) {
 TEST(Connections, APoolThatTheServerClosedCostsNoAttempt) {
   WarmPool pool(replying(200, answer_json));
   pool.server.drop_connections();
+  let_connections_idle();
   EXPECT_TRUE(pool.client.answer("q", CallOptions().retry(no_retry)).ok());
 }
 
-TEST(Connections, APoolThatTheServerResetDoesNotSpendAllAttempts) {
-  WarmPool pool(replying(200, page_json));
-  pool.server.drop_connections(true);
-  EXPECT_TRUE(pool.get_in_three_attempts().ok());
+TEST(Connections, APoolThatHasJustEndedDoesNotSpendAllAttempts) {
+  for (const bool reset : {false, true}) {
+    WarmPool pool(replying(200, page_json));
+    pool.server.drop_connections(reset);
+    EXPECT_TRUE(pool.get_in_three_attempts().ok());
+  }
 }
 
 TEST(Connections, APoolThatDiesOnlyWhenUsedDoesNotSpendAllAttempts) {

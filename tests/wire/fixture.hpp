@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <string>
+#include <thread>
 
 #include "devknowledge/client.hpp"
 #include "support/environment.hpp"
@@ -48,6 +49,9 @@ inline MockServer::Handler sending(const std::string& bytes) {
     peer.close();
   };
 }
+
+/// Newer versions of libcurl check that a connection is alive at most once a second.
+inline void let_connections_idle() { std::this_thread::sleep_for(1100ms); }
 
 /// Tells a call that ended by itself from one that ran into a 30 s timeout. It is loose enough for
 /// a loaded machine under TSan.

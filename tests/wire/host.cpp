@@ -42,6 +42,7 @@ std::string_view search(const dk::Client& client, const char* query = "q") {
 
 // Exits with one connection idle and one call under way.
 void use_static(const dk::Client& client) {
+  say(search(client));
   static_cast<void>(client.search_page_async("hang"));
   say(search(client));
 }

@@ -54,8 +54,8 @@ TEST_F(Process, SurvivesResetsWithTheDefaultSigpipeAndLeavesItAsItWas) {
 }
 
 TEST_F(Process, ExitsCleanlyWithAClientAtNamespaceScope) {
-  EXPECT_THAT(run("made_early"), ElementsAre("OK"));
-  EXPECT_THAT(run("assigned_later"), ElementsAre("OK"));
+  EXPECT_THAT(run("made_early"), ElementsAre("OK", "OK"));
+  EXPECT_THAT(run("assigned_later"), ElementsAre("OK", "OK"));
 }
 
 TEST_F(Process, TheApplicationMayCleanUpItsOwnCurl) {

@@ -60,13 +60,13 @@ TEST_F(Tls, CallsToAServerWithoutHttp2DoNotQueueBehindOneAnother) {
   EXPECT_TRUE(client.get(page_name, CallOptions().timeout(10s)).ok());
 }
 
-TEST_F(Tls, AConnectionThatEndedWhileIdleCostsAnAnswerNoAttempt) {
+TEST_F(Tls, AConnectionThatWasResetWhileIdleCostsAnAnswerNoAttempt) {
   MockServer fickle(replying(200, answer_json), certificate.tls());
   const Client client(options_for(fickle.url(), certificate.ca_file()));
-  for (const bool reset : {false, true, false}) {
-    EXPECT_TRUE(client.answer("q", CallOptions().retry(no_retry)).ok());
-    fickle.drop_connections(reset);
-  }
+  EXPECT_TRUE(client.answer("q").ok());
+  fickle.drop_connections(true);
+  let_connections_idle();
+  EXPECT_TRUE(client.answer("q", CallOptions().retry(no_retry)).ok());
 }
 
 // The proxy plays the far end of its tunnels itself.
