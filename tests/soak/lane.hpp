@@ -23,7 +23,14 @@ namespace devknowledge::test {
 /// growth inside it shows. The other is replaced again and again.
 class Lane {
  public:
-  explicit Lane(World::Route route) : route_(std::move(route)) {}
+  explicit Lane(World::Route route) : route_(std::move(route)) {
+    // A client keeps the buffers of its largest reply. That must not look like growth later.
+    std::vector<std::string> largest;
+    for (unsigned page = 0; page < page_count; ++page) {
+      if (page % 100 == 0 || page >= page_count - 16) largest.push_back(name_of(page));
+    }
+    static_cast<void>(lasting_.batch_get(largest));
+  }
 
   const std::string& name() const { return route_.name; }
 
@@ -35,6 +42,9 @@ class Lane {
     if (other) std::swap(passing_, *other);
     return passing_;
   }
+
+  /// Leaves only the lasting client holding anything. No call may be under way.
+  void rest() { passing_ = make(0); }
 
   void count(StatusCode code) { ++outcomes_[static_cast<std::size_t>(code)]; }
   long total(StatusCode code) const { return outcomes_[static_cast<std::size_t>(code)]; }

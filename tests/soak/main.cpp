@@ -65,6 +65,7 @@ void soak(std::chrono::seconds length) {
   long calls = 0;
   for (Duration left = length; left > 0s; left -= 30s) {
     run_round(users, std::min<Duration>(left, 30s));
+    for (Lane& lane : lanes) lane.rest();
     calls = 0;
     for (const User& user : users) calls += user.calls();
     const Usage& usage = rounds.emplace_back(measure());
