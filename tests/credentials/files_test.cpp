@@ -120,6 +120,10 @@ TEST_F(Files, AFileAsWindowsSavesItReadsTheSame) {
 TEST_F(Files, EachFaultInAFileIsNamedWithoutItsSecrets) {
   const std::string url = api.url();
   const auto json = [](const Json::Object& file) { return detail::dump_json(file); };
+  const auto impersonation = [&](const Json::Object& more) {
+    return json(external_file(url, {{"file", "f"}},
+                              changed({{"service_account_impersonation_url", url}}, more)));
+  };
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "is empty"},
       {json(user_file(url)).substr(0, 100), "is not valid JSON"},
@@ -134,6 +138,10 @@ TEST_F(Files, EachFaultInAFileIsNamedWithoutItsSecrets) {
       {json(user_file("http://tokens.example.test")), "\"token_uri\" that must start with https"},
       {json(user_file("https://u:SECRET@127.0.0.1")), "cannot hold a user or password"},
       {json({{"type", "impersonated_service_account"}}), "has no \"source_credentials\""},
+      {impersonation({{"delegates", "one"}}), "not a list"},
+      {impersonation(
+           {{"service_account_impersonation", Json::Object{{"token_lifetime_seconds", "10m"}}}}),
+       "not a whole number"},
       {json(external_file(url, {})), "has no credential_source"},
       {json(external_file(url, {{"url", "file:///token"}})), "\"url\" that must start with https"},
       {json(external_file(url, {{"environment_id", "aws1"}, {"url", url}})), "\"environment_id\""},

@@ -79,6 +79,12 @@ class CredentialsFile {
   Identity impersonate(TokenSource caller, const Json& json) {
     const std::string address = url(json, "service_account_impersonation_url");
     const Json& lifetime = json["service_account_impersonation"]["token_lifetime_seconds"];
+    if (!lifetime.is_null() && !lifetime.integer()) {
+      fail("has a \"token_lifetime_seconds\" that is not a whole number.");
+    }
+    if (!json["delegates"].is_null() && json["delegates"].as<Json::Array>() == nullptr) {
+      fail("has \"delegates\" that are not a list.");
+    }
     return {.token_source = impersonating(std::move(caller), address, json["delegates"].items(),
                                           lifetime.integer().value_or(3600)),
             .principal = address};
