@@ -6,7 +6,7 @@
 
 #include "corpus.hpp"
 #include "devknowledge/detail/codec.hpp"
-#include "devknowledge/json.hpp"
+
 #include "devknowledge/names.hpp"
 
 namespace devknowledge::testing {
@@ -19,6 +19,18 @@ Status error_in(const std::string& place, const Status& status) {
   return {status.code(), detail::excerpt(place, 1000) + ": " + status.message()};
 }
 
+// The first line decides, so that a mirrored page keeps a stray CR of its own.
+std::string with_unix_lines(std::string text) {
+  if (text.find('\r') >= text.find('\n')) return text;
+  std::size_t size = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    text[size++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(size);
+  return text;
+}
+
 Result<std::string> read_text(const fs::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) return Status(StatusCode::PermissionDenied, "The file cannot be read.");
@@ -27,25 +39,13 @@ Result<std::string> read_text(const fs::path& path) {
   std::string text = std::move(buffer).str();
   if (!detail::count_characters(text)) return detail::invalid("The file is not UTF-8 text.");
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  return text;
+  return with_unix_lines(std::move(text));
 }
 
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
   return line;
-}
-
-// The first line decides, so that a mirrored page keeps a stray CR of its own.
-std::string with_unix_lines(std::string text) {
-  std::string_view rest = text;
-  if (!take_line(rest).ends_with('\r')) return text;
-  std::size_t size = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '\r' || text[i + 1] != '\n') text[size++] = text[i];
-  }
-  text.resize(size);
-  return text;
 }
 
 // A YAML scalar on one line: plain, in single quotes, or in double quotes with JSON's escapes.
@@ -59,6 +59,23 @@ Json scalar(std::string_view text) {
   return value;
 }
 
+// The value after a key's colon, and the indented lines of `rest` that continue it.
+Json take_value(std::string_view first, std::string_view& rest) {
+  std::string text(first.starts_with('>') || first.starts_with('|') ? "" : first);
+  while (rest.starts_with(' ')) (text += ' ') += detail::trim(take_line(rest));
+  return scalar(detail::trim(text));
+}
+
+// `subject` names the text in an error.
+Result<Document> document_from(Result<Json> json, const std::string& subject) {
+  Result<Document> document = json ? detail::Decoder::decode<Document>(*json) : json.status();
+  if (document) return document;
+  std::string message = subject + ' ' + detail::problem_of(document.status());
+  if (!json) message += " Each line must be one JSON object.";
+  if (detail::contains(message, "updateTime")) message += " Write it as 2026-01-31T12:00:00Z.";
+  return detail::invalid(message);
+}
+
 // Takes front matter off `text`. A block that sets no field of a document is part of the page.
 Result<Document> take_front_matter(std::string_view& text) {
   std::string_view rest = text;
@@ -67,17 +84,16 @@ Result<Document> take_front_matter(std::string_view& text) {
   while (!rest.empty()) {
     const std::string_view line = take_line(rest);
     if (detail::trim(line) == "---") {
-      Json fields = std::move(members);
-      Result<Document> document = detail::Decoder::decode<Document>(fields);
-      if (!document) {
-        return detail::invalid("The front matter " + detail::problem_of(document.status()));
-      }
-      if (*document != Document()) text = rest;
+      Result<Document> document = document_from(std::move(members), "The front matter");
+      if (!document || *document == Document()) return document;
+      // Other tools have their own use for this key.
+      if (!document->name.starts_with("documents/")) document->name.clear();
+      text = rest;
       return document;
     }
-    if (const std::size_t colon = line.find(": "); colon != line.npos) {
-      members.push_back(
-          {std::string(line.substr(0, colon)), scalar(detail::trim(line.substr(colon + 1)))});
+    if (const std::size_t colon = line.find(':'); colon != line.npos) {
+      members.push_back({std::string(line.substr(0, colon)),
+                         take_value(detail::trim(line.substr(colon + 1)), rest)});
     }
   }
   return Document();
@@ -92,9 +108,9 @@ Result<Document> named(Result<Document> document, const std::string& fallback) {
 }
 
 Result<Document> read_page(const fs::path& file, const fs::path& folder) {
-  Result<std::string> text = read_text(file);
+  const Result<std::string> text = read_text(file);
   if (!text) return text.status();
-  *text = with_unix_lines(std::move(*text));
+
   std::string_view content = *text;
   Result<Document> document = take_front_matter(content);
   if (document) document->content = content;
@@ -134,7 +150,7 @@ Result<std::vector<Document>> read_jsonl(const std::string& path) {
   for (std::size_t number = 1; !rest.empty(); ++number) {
     const std::string_view line = detail::trim(take_line(rest));
     if (line.empty()) continue;
-    Result<Document> document = from_json<Document>(line);
+    Result<Document> document = document_from(detail::parse_json(line), "The line");
     const std::string uri = document ? document->uri : "";
     document = named(std::move(document), uri);
     if (!document) return error_in(path + ':' + std::to_string(number), document.status());

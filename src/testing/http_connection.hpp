@@ -81,7 +81,7 @@ class HttpConnection final : httplib::Server {
     }
     request_ = {std::string(line.substr(0, start - 1)), std::string(target), {}, {}};
     reply_ = {};
-    input.replace(start, target.size(), "/");
+    input.replace(start, target.size(), 1, '/');
     return true;
   }
 

@@ -32,10 +32,11 @@ TEST_F(CorpusFiles, PathsBecomeNamesAndOtherFilesAreLeftOut) {
               ElementsAre("documents/a.test/x", "documents/a.test/x/y.z", "documents/b.test"));
 }
 
-TEST_F(CorpusFiles, APageSavedOnWindowsIsTheSamePage) {
+TEST_F(CorpusFiles, LineEndsAndABomMakeNoDifference) {
   const Document clean = loaded("---\ntitle: T\n---\n# Head\n\nText\n");
   EXPECT_EQ(clean.content, "# Head\n\nText\n");
   EXPECT_EQ(loaded("\xef\xbb\xbf---\r\ntitle: T \r\n--- \r\n# Head\r\n\r\nText\r\n"), clean);
+  EXPECT_EQ(loaded("---\rtitle: T\r---\r# Head\r\rText\r"), clean);
 }
 
 TEST_F(CorpusFiles, FrontMatterSetsTheFields) {
@@ -47,6 +48,13 @@ TEST_F(CorpusFiles, FrontMatterSetsTheFields) {
   EXPECT_EQ(page.description, "it's");
   EXPECT_EQ(page.update_time, parse_timestamp("2026-01-02T03:04:05Z"));
   EXPECT_EQ(page.content, "---\ntitle: inner\n---\n");
+}
+
+TEST_F(CorpusFiles, FrontMatterOfOtherToolsIsUnderstood) {
+  const Document page =
+      loaded("---\nname: My page\nmenu:\n  title: no\ndescription: >-\n  Two\n  lines\n---\n# T");
+  EXPECT_EQ(page.description, "Two lines");
+  EXPECT_EQ(page.title, "T");
 }
 
 TEST_F(CorpusFiles, RulesAreNotFrontMatter) {
@@ -74,7 +82,8 @@ TEST_F(CorpusFiles, AnErrorNamesItsPlaceAndAddsNothing) {
   folder.write("a.test/b.md", "caf\xe9");
   EXPECT_THAT(error(folder.path()), HasSubstr("b.md: The file is not UTF-8"));
   folder.write("a.test/b.md", "---\nupdateTime: yesterday\n---\n");
-  EXPECT_THAT(error(folder.path()), HasSubstr("updateTime"));
+  EXPECT_THAT(error(folder.path()), HasSubstr("\"updateTime\". Write it as"));
+  EXPECT_THAT(error(folder.write("a.json", "[\n{}\n]")), HasSubstr("one JSON object"));
   EXPECT_TRUE(service.names().empty());
 }
 
