@@ -66,6 +66,7 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, Target& target, 
 CLI::Option* add_list(CLI::App& app, const std::string& name, std::vector<std::string>& target,
                       const std::string& help) {
   return app.add_option(name, target, help)
+      ->expected(1)
       ->allow_extra_args(false)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
@@ -117,8 +118,7 @@ std::array<CLI::Option*, 2> add_page_output(CLI::App& app, Arguments& to) {
 void add_search(CLI::App& app, Arguments& to) {
   add_query(app, to, "What to look for");
   add_number(app, "-n,--limit", to.limit, 1, 1'000'000, "How many passages (5)");
-  app.add_option("--fields", to.fields, "Only these, such as 'parent,document(title)'")
-      ->type_name("MASK");
+  app.add_option("--fields", to.fields, "Only these, such as 'title,uri'")->type_name("MASK");
   CLI::Option* full = app.add_flag("--full", to.full, "Give the whole pages behind the passages");
   for (CLI::Option* option : add_page_output(app, to)) option->needs(full);
 }
@@ -169,8 +169,11 @@ void add_commands(CLI::App& app, Arguments& to) {
 
 ExitCode report_mistake(const CLI::App& app, std::string message, const std::string& first_word) {
   const bool known = !app.get_subcommands().empty();
-  if (!known && !first_word.starts_with('-')) message = "There is no command \"" + first_word + '"';
-  if (!known && first_word.starts_with('-')) message = "A command must come before its options";
+  if (first_word.starts_with('-')) {
+    message = "The command comes first, and its options after it";
+  } else if (!known) {
+    message = "There is no command \"" + first_word + '"';
+  }
   std::cerr << "devknowledge: " << printable(message) << ".\nSee: devknowledge "
             << (known ? app.get_subcommands().front()->get_name() + ' ' : "") << "--help\n";
   return ExitCode::Usage;
@@ -189,8 +192,13 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, char** argv) {
   add_commands(app, arguments);
   app.footer(overview);
   if (argc < 2) return std::cerr << app.help(), ExitCode::Usage;
+  std::vector<const char*> words(argv, argv + argc);
+  if (words[1] == std::string_view("help")) {
+    words.erase(words.begin() + 1);
+    words.push_back("--help");
+  }
   try {
-    app.parse(argc, argv);
+    app.parse(argc, words.data());
     return arguments;
   } catch (const CLI::Success& request) {
     return app.exit(request), ExitCode::Success;

@@ -19,11 +19,13 @@ Result<Filter> filter_of(const Arguments& arguments) {
   return Filter(arguments.filter) && sites;
 }
 
-// Fields are those of a hit, unless they start at the root of the reply as the service's do.
+// Paths start at a hit, at its document, or at the root of the reply as the service's do.
 Result<SearchMask> search_mask(const std::string& text) {
   Result<SearchMask> from_root = SearchMask::parse(text);
   if (from_root || text.starts_with("results")) return from_root;
-  return SearchMask::parse("results(" + text + ')');
+  Result<SearchMask> from_hit = SearchMask::parse("results(" + text + ')');
+  if (from_hit || !DocumentMask::parse(text)) return from_hit;
+  return SearchMask::parse("results.document(" + text + ')');
 }
 
 // Whether an error says nothing about the other pages, so that they are still worth trying.
@@ -31,6 +33,15 @@ bool is_one_pages_own(const Status& status) {
   const Cause cause = cause_of(status);
   return cause == Cause::Missing || cause == Cause::Request || cause == Cause::ReplyLimit ||
          status.code() == StatusCode::Internal;
+}
+
+void report_page_error(Console& console, const std::string& name, const Status& status) {
+  console.fail(status, status.message().find(name) == name.npos ? name : "");
+  const std::string address = name.substr(name.find('/') + 1);
+  std::error_code ignored;
+  if (status.code() == StatusCode::NotFound && std::filesystem::is_regular_file(address, ignored)) {
+    console.note("To fetch the names in that file, use: --from " + address);
+  }
 }
 
 Status print_hits(const Context& context, SearchRequest request) {
@@ -79,11 +90,11 @@ Status fetch_all(const Context& context, const Client& client, const BatchGetReq
   Status fatal;
   const auto take = [&](Result<Document> page, const Progress& progress) {
     const std::string& name = names[progress.done - 1];
-    const Status status = page.status();
-    if (page) {
-      console.fail(writer.write(name, std::move(*page)));
+    const Status status = page ? writer.write(name, std::move(*page)) : page.status();
+    if (page && status.code() != StatusCode::DataLoss) {
+      console.fail(status);
     } else if (is_one_pages_own(status)) {
-      console.fail(status, status.message().find(name) == name.npos ? name : "");
+      report_page_error(console, name, status);
     } else if (fatal.ok()) {
       fatal = status;
     }

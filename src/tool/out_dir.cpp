@@ -16,6 +16,12 @@ Status cannot_write(const fs::path& path, const std::string& reason) {
   return {StatusCode::FailedPrecondition, "Cannot write " + path.string() + ": " + reason + '.'};
 }
 
+Status cannot_write(const fs::path& path, std::error_code error) {
+  const bool full = error == std::errc::no_space_on_device || error.value() == EDQUOT;
+  const Status status = cannot_write(path, error.message());
+  return full ? Status(StatusCode::DataLoss, status.message()) : status;
+}
+
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
 bool is_plain(char c) {
@@ -41,12 +47,12 @@ fs::path escape_segment(std::string_view segment, std::size_t risky_dot) {
   return path / entry;
 }
 
-// The sync keeps a power cut from leaving an empty file, which a rerun would take as finished.
+// Not synced, which would take many times longer than the rest of a mirror.
 std::error_code write_new_file(const fs::path& path, std::string_view text) {
   std::FILE* file = std::fopen(path.c_str(), "wbx");
   if (file == nullptr) return last_error();
-  const bool written = std::fwrite(text.data(), 1, text.size(), file) == text.size() &&
-                       std::fflush(file) == 0 && ::fsync(::fileno(file)) == 0;
+  const bool written =
+      std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
   const std::error_code error = written ? std::error_code() : last_error();
   return std::fclose(file) == 0 ? error : last_error();
 }
@@ -57,7 +63,7 @@ Status OutDir::create() const {
   std::error_code error;
   fs::create_directories(root_, error);
   if (!error && ::access(root_.c_str(), W_OK) != 0) error = last_error();
-  return error ? cannot_write(root_, error.message()) : Status();
+  return error ? cannot_write(root_, error) : Status();
 }
 
 fs::path OutDir::path_of(std::string_view name) const {
@@ -78,7 +84,8 @@ bool OutDir::has(std::string_view name) {
     if (!is_listed(path /= entry)) return false;
   }
   std::error_code ignored;
-  return fs::is_regular_file(fs::symlink_status(path, ignored));
+  // An empty file is what a power cut leaves of one that was not synced.
+  return fs::is_regular_file(fs::symlink_status(path, ignored)) && !fs::is_empty(path, ignored);
 }
 
 Status OutDir::write(std::string_view name, std::string_view text) {
@@ -86,7 +93,7 @@ Status OutDir::write(std::string_view name, std::string_view text) {
   std::error_code error;
   for (const fs::path& entry : path_of(name)) {
     if (path != root_) fs::create_directory(path, error);
-    if (error) return cannot_write(path, error.message());
+    if (error) return cannot_write(path, error);
     if (Status status = check_own(path /= entry); !status.ok()) return status;
   }
   const fs::path draft =
@@ -95,7 +102,7 @@ Status OutDir::write(std::string_view name, std::string_view text) {
   if (!error) fs::rename(draft, path, error);
   if (!error) return {};
   std::remove(draft.c_str());
-  return cannot_write(path, error.message());
+  return cannot_write(path, error);
 }
 
 bool OutDir::is_listed(const fs::path& path) {

@@ -23,7 +23,8 @@ class OutDir {
   std::filesystem::path path_of(std::string_view name) const;
   /// Whether this name's file is there already.
   bool has(std::string_view name);
-  /// Replaces the file in one step. Refuses to go through a symbolic link.
+  /// Replaces the file in one step. Refuses to go through a symbolic link. A full disk is
+  /// DATA_LOSS.
   Status write(std::string_view name, std::string_view text);
 
  private:

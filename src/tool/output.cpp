@@ -101,13 +101,14 @@ Status PageWriter::write(const std::string& name, Document page) {
 
 void PageWriter::finish(std::size_t wanted) {
   if (!folder_) return printer_.finish();
-  std::string summary = "Saved " + counted(saved_, "page") + " in " + arguments_.out_dir + '.';
-  if (skipped_ > 0)
-    summary += " Skipped " + std::to_string(skipped_) + " saved before (see --refresh).";
-  if (const std::size_t rest = wanted - saved_ - skipped_; rest > 0) {
-    summary += ' ' + std::to_string(rest) + " not saved.";
+  console_.note("Saved " + counted(saved_, "page") + " in " + arguments_.out_dir + '.');
+  if (skipped_ > 0) {
+    console_.note("Skipped " + counted(skipped_, "page") +
+                  " saved before; --refresh replaces them.");
   }
-  console_.note(summary);
+  if (const std::size_t rest = wanted - saved_ - skipped_; rest > 0) {
+    console_.note(std::to_string(rest) + " not saved. The same command tries only those again.");
+  }
 }
 
 std::string PageWriter::render(const Document& page) const {

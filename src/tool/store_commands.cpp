@@ -48,6 +48,11 @@ std::string quota_json(const QuotaReport& report) {
   return json.str() + "}\n";
 }
 
+std::string byte_size(std::uint64_t bytes) {
+  return bytes < 10'000'000 ? std::to_string((bytes + 999) / 1000) + " kB"
+                            : std::to_string(bytes / 1'000'000) + " MB";
+}
+
 // Returns the store's name for people. A URL can hold a password, so it is not shown.
 Result<std::string> require_store(const Context& context) {
   Result<std::string> location = context.store_location();
@@ -82,9 +87,8 @@ Status run_cache(const Context& context) {
   if (Status status = clear ? (*store)->clear() : Status(); !status.ok()) return status;
   std::ostringstream text;
   if (context.arguments.format == Format::Text) {
-    text << (clear ? "Removed " : "") << counted(size->entries, "result") << " (" << std::fixed
-         << std::setprecision(1) << static_cast<double>(size->bytes) / 1e6 << " MB) "
-         << (clear ? "from " : "in ") << *place << '\n';
+    text << (clear ? "Removed " : "") << counted(size->entries, "result") << " ("
+         << byte_size(size->bytes) << (clear ? ") from " : ") in ") << *place << '\n';
   } else {
     text << "{\"entries\":" << size->entries << ",\"bytes\":" << size->bytes << "}\n";
   }

@@ -18,6 +18,7 @@ TEST_F(Tool, SearchJoinsSourcesAndFilterAndTakesFieldsOfAHit) {
             "{\"parent\":\"documents/b.test/coffee\"}\n");
   EXPECT_EQ(std::get<SearchQuery>(service.requests().at(0).query).filter,
             R"((content_length_bytes > 1) AND (data_source = "b.test" OR data_source = "x.test"))");
+  EXPECT_EQ(output({"search", "tea", "--fields", "title"}), "1. Tea\n");
 }
 
 TEST_F(Tool, SearchPagesUpToItsLimitAsOneJsonValue) {
@@ -75,6 +76,10 @@ TEST_F(Tool, ABadLineIsNamedAndTheRestAreFetched) {
   EXPECT_THAT(run({"get", "--from", folder.path()}), fails(2, "Is a directory"));
 }
 
+TEST_F(Tool, AListGivenAsANameEarnsAHint) {
+  EXPECT_THAT(run({"get", "documents/" + folder.write("urls.txt", "")}), fails(3, "use: --from "));
+}
+
 TEST_F(Tool, AnswerNumbersItsCitationsAndSources) {
   EXPECT_EQ(output({"answer", "brew", "tea?"}),
             "Brew tea gently. [1] Brew coffee hot. [2]\n\nSources:\n"
@@ -112,6 +117,7 @@ TEST_F(Tool, MistakesAreExplainedAndSpendNoQuota) {
       {{"search", "x", "--out-dir", "d"}, "--full"},
       {{"search", "x", "--endpoint", "ftp://127.0.0.1"}, "https://"},
       {{"get"}, "--from"},
+      {{"-v", "search", "x"}, "command comes first"},
       {{"get", "a.test/tea", "--key", "k"}, "--key"},
       {{"cache", "purge"}, "size|clear"},
       {{"quota", "--store", "none"}, "--store none"},
@@ -119,6 +125,7 @@ TEST_F(Tool, MistakesAreExplainedAndSpendNoQuota) {
   for (const auto& [words, message] : mistakes) EXPECT_THAT(run(words), fails(2, message));
   EXPECT_TRUE(service.requests().empty());
   EXPECT_THAT(output({"get", "--help"}), HasSubstr("--out-dir"));
+  EXPECT_EQ(output({"help", "get"}), output({"get", "-h"}));
 }
 
 TEST_F(Tool, ABadKeyIsReportedOnceAndNeverShown) {

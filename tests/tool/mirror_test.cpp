@@ -40,6 +40,12 @@ TEST_F(Mirror, SavesEachPageAtItsPathAndSkipsItNextTime) {
   EXPECT_EQ(saved("a.test/tea.json"), "{\"content\":\"New.\"}\n");
 }
 
+TEST_F(Mirror, AnEmptyFileIsNotTakenAsFinished) {
+  folder.write("out/mirror/a.test/tea.md", "");
+  output(mirror(), "a.test/tea\n");
+  EXPECT_THAT(saved("a.test/tea.md"), HasSubstr("Tea"));
+}
+
 TEST_F(Mirror, AwkwardNamesStayInsideAndApart) {
   std::string list;
   std::multiset<std::string> names;
