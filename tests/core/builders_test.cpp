@@ -122,6 +122,7 @@ TEST(Names, RefusesWhatTheServiceWould) {
   EXPECT_THAT(problem(" "), HasSubstr("empty"));
   EXPECT_THAT(problem("documents/"), HasSubstr("empty"));
   EXPECT_THAT(problem("/a/b"), HasSubstr("no host"));
+  EXPECT_THAT(problem("https://\r/"), HasSubstr("no host"));
   EXPECT_THAT(problem("ftp://h.test/a"), HasSubstr("https://"));
   EXPECT_THAT(problem("h.test/caf\xE9"), HasSubstr("UTF-8"));
   EXPECT_THAT(problem("h.test/\xED\xA0\x80"), HasSubstr("UTF-8"));
