@@ -68,7 +68,7 @@ class CurlTransfer {
   bool unanswered() const { return sent_ && head_bytes_ == 0; }
 
   Result<HttpResponse> finish(CURLcode code) {
-    if (head_bytes_ > max_head_bytes) return reply_over_limit("has more than 1 MiB of headers.");
+    if (head_bytes_ > max_head_bytes) return reply_over_limit("has more than 256 KiB of headers.");
     if (oversize()) {
       return reply_over_limit("is larger than " + std::to_string(connection_.max_reply_bytes) +
                               " bytes. ClientOptions::max_reply_bytes raises the limit.");
@@ -83,8 +83,9 @@ class CurlTransfer {
   }
 
  private:
-  // Debian 12's libcurl takes headers without end.
-  static constexpr std::size_t max_head_bytes = std::size_t{1} << 20U;
+  // Older versions of libcurl take headers without end. Newer ones stop at 300 KiB, with an error
+  // that would be retried.
+  static constexpr std::size_t max_head_bytes = std::size_t{256} << 10U;
 
   bool oversize() const {
     return head_bytes_ > max_head_bytes || body_bytes_ > connection_.max_reply_bytes;

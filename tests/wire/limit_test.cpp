@@ -66,17 +66,15 @@ TEST(Limit, TheNumberOfValuesIsBounded) {
   expect_over_limit(status_of(holding(500'001)), "500000 values");
 }
 
-// Newer versions of libcurl stop sooner, with an error of their own.
-TEST(Limit, HeadersWithoutEndAreRefused) {
+TEST(Limit, HeadersStopAt256KiB) {
   const std::string filler(1000, 'x');
-  for (const MockServer::Handler& handler :
-       {without_end("HTTP/1.1 200 OK\r\n", "x: " + filler + "\r\n"),
-        without_end("HTTP/1.1 200 OK\r\nx: ", filler),
-        without_end("", "HTTP/1.1 103 " + filler + "\r\n\r\n")}) {
-    const Stopwatch watch;
-    EXPECT_FALSE(status_of(handler).ok());
-    EXPECT_TRUE(watch.prompt());
-  }
+  EXPECT_TRUE(
+      status_of(replying(200, page_json, MockConnection::Headers(255, {"x", filler}))).ok());
+  expect_over_limit(status_of(without_end("HTTP/1.1 200 OK\r\n", "x: " + filler + "\r\n")),
+                    "256 KiB");
+  expect_over_limit(status_of(without_end("", "HTTP/1.1 103 " + filler + "\r\n\r\n")), "256 KiB");
+  // One endless line meets libcurl's own limit.
+  EXPECT_EQ(status_of(without_end("HTTP/1.1 200 OK\r\nx: ", filler)).attempts(), 1);
 }
 
 }  // namespace
