@@ -67,6 +67,8 @@ std::optional<Json> tokenize(simdjson::dom::parser& parser, std::string_view tex
 }  // namespace
 
 Result<Json> parse_json(std::string_view text) {
+  // simdjson can need 14 times the size of a text before a limit is seen. The other stops at once.
+  if (text.size() > std::size_t{16} << 20U) return parse_json_portably(text);
   // A parser keeps the buffers of its largest text, so only those of ordinary replies are kept.
   constexpr std::size_t largest_kept = std::size_t{4} << 20U;
   thread_local simdjson::dom::parser kept;

@@ -64,6 +64,7 @@ TEST(Limit, TheNumberOfValuesIsBounded) {
   };
   EXPECT_TRUE(status_of(holding(500'000)).ok());
   expect_over_limit(status_of(holding(500'001)), "500000 values");
+  expect_over_limit(status_of(holding(9'000'000)), "500000 values");
 }
 
 TEST(Limit, HeadersStopAt256KiB) {
