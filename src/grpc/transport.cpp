@@ -134,7 +134,7 @@ class GrpcTransport final : public Transport {
   Status failure(const ::grpc::Status& error) const {
     Status status = to_status(error);
     std::string message = status.message();
-    if (status.details().origin == Origin::ReplyLimit) {
+    if (status.details().origin == Origin::ReplyLimit && contains(message, "larger than max")) {
       message += " ClientOptions::max_reply_bytes raises the limit.";
     } else if (status.details().origin == Origin::Connection) {
       message = "The request to " + connection_.endpoint + " failed: " + message + '.';

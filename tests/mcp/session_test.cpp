@@ -157,13 +157,27 @@ TEST(McpSession, TheStatelessRevisionIsSpokenToAServerThatKnowsNoOther) {
 }
 
 TEST(McpSession, ABadKeyStartsNoHandshake) {
-  const MockMcp server([](const Rpc& rpc) {
-    rpc.peer.reply(
-        400,
-        R"({"error":{"code":400,"status":"INVALID_ARGUMENT","message":"API key not valid."}})");
-  });
-  EXPECT_EQ(cause_of(server.client().get(page_a).status()), Cause::Credentials);
+  for (const char* body :
+       {R"({"error":{"code":400,"status":"INVALID_ARGUMENT","message":"API key not valid."}})",
+        R"({"error":{"code":-32000,"message":"API key not valid."}})",
+        R"({"result":{"isError":true,"content":[{"type":"text","text":"API key not valid."}]}})"}) {
+    const MockMcp server([&](const Rpc& rpc) { rpc.peer.reply(400, body); });
+    EXPECT_EQ(server.client().batch_get({page_a, page_b})[0].status().code(),
+              StatusCode::Unauthenticated);
+    EXPECT_EQ(server.requests().size(), 1U) << body;
+  }
+}
+
+TEST(McpSession, AToolThatFailsToStartIsNotRunAgain) {
+  const MockMcp server(
+      [](const Rpc& rpc) { rpc.error(200, -32000, "Could not initialize the model"); });
+  EXPECT_EQ(server.client().answer("why").status().code(), StatusCode::Unknown);
   EXPECT_EQ(server.requests().size(), 1U);
+}
+
+TEST(McpSession, AnEndpointThatIsGoneIsNoMissingDocument) {
+  const MockMcp server([](const Rpc& rpc) { rpc.error(410, -32000, "Gone"); });
+  EXPECT_EQ(server.client().get(page_a).status().code(), StatusCode::Unimplemented);
 }
 
 TEST(McpSession, ACancelledCallIsAnnouncedToAServerWithSessions) {

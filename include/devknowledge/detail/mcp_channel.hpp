@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "devknowledge/detail/json_value.hpp"
 #include "devknowledge/detail/sse.hpp"
@@ -22,7 +23,6 @@ enum class RpcCode : std::int64_t {
   InvalidRequest = -32600,
   MethodNotFound = -32601,
   InvalidParams = -32602,
-  InternalError = -32603,
   HeaderMismatch = -32020,
   MissingCapability = -32021,
   UnsupportedVersion = -32022,

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -137,34 +139,41 @@ inline Status status_from_message(const RpcReply& reply, std::string_view tool, 
   return status_from_rpc_error(reply, tool, std::move(details));
 }
 
-/// OK if `reply` holds a result that may be used.
-inline Status status_of(const RpcReply& reply, std::string_view tool, Timestamp now) {
+/// Weighs what the body `said` against an HTTP status that is not a success.
+inline Status status_under_http_error(const RpcReply& reply, const Status& said) {
   const int http = reply.http.status;
-  Status said = status_from_message(reply, tool, now);
-  if (http / 100 == 2) {
-    const std::string& type = reply.result()["resultType"].text();
-    if (!said.ok() || !(type.empty() || type == "complete")) {
-      return !said.ok() ? said : bad_reply("is of type \"" + excerpt(type) + "\", not complete.");
+  StatusDetails details = said.details();
+  if (code_from_http(http) == StatusCode::NotFound) {
+    // This status is about the endpoint or the session, unless a tool spoke or a page is named.
+    if (details.origin == Origin::Tool || reply.code() == RpcCode::MethodNotFound ||
+        contains(said.message(), "documents/")) {
+      return said;
     }
-    return reply.result().as<Json::Object>() != nullptr ? Status() : bad_reply("has no result.");
-  }
-  if (said.ok()) return status_from_http(reply.http, now);
-  const Origin origin = said.details().origin;
-  if (http == 404 && origin != Origin::Tool && reply.code() != RpcCode::MethodNotFound &&
-      !contains(said.message(), "documents/")) {
     return {StatusCode::Unimplemented,
-            "The MCP server answered HTTP 404. Check the endpoint, and that the API is enabled. " +
-                said.message(),
-            said.details()};
+            "The MCP server answered HTTP " + std::to_string(http) +
+                ". Check the endpoint, and that the API is enabled. " + said.message(),
+            std::move(details)};
   }
-  // 400 and 404 stand for many things, which the body tells apart.
-  if (is_google_error(error_object(reply.message)) || http == 404 ||
+  // 400 stands for many things, which the body tells apart.
+  if (is_google_error(error_object(reply.message)) ||
       (http == 400 && said.code() != StatusCode::Unknown)) {
     return said;
   }
-  StatusDetails details = said.details();
-  if (origin != Origin::Tool) details.origin = http == 400 ? Origin::Gateway : Origin::Service;
+  if (http == 400 && details.origin != Origin::Tool) details.origin = Origin::Gateway;
   return {code_from_http(http), said.message(), std::move(details)};
+}
+
+/// OK if `reply` holds a result that may be used.
+inline Status status_of(const RpcReply& reply, std::string_view tool, Timestamp now) {
+  Status said = status_from_message(reply, tool, now);
+  if (reply.http.status / 100 != 2) {
+    return said.ok() ? status_from_http(reply.http, now) : status_under_http_error(reply, said);
+  }
+  if (!said.ok()) return said;
+  if (reply.result().as<Json::Object>() == nullptr) return bad_reply("has no result.");
+  const std::string& type = reply.result()["resultType"].text();
+  if (type.empty() || type == "complete") return {};
+  return bad_reply("is of type \"" + excerpt(type) + "\", which this client cannot follow up.");
 }
 
 }  // namespace devknowledge::detail

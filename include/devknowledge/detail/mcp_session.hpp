@@ -115,12 +115,17 @@ class McpSession {
       return false;
     }
     const int http = reply.http.status;
-    if (http == (sent_session_id ? 404 : 400)) return true;
-    // The specification names those two statuses, but servers also use others, or none.
-    const std::string words =
-        plain_words(reply.error().is_null() ? reply.http.body : reply.error()["message"].text());
-    return (http == 200 || http == 400 || http == 404 || http == 422) &&
-           (contains(words, " session id ") || contains(words, " initializ"));
+    if (http != 200 && http != 400 && http != 404 && http != 422) return false;
+    const std::string& prose =
+        reply.error().is_null() ? reply.http.body : reply.error()["message"].text();
+    const std::string words = plain_words(prose);
+    for (const char* phrase : {" session id ", " not initialized ", " session initialization ",
+                               " initialize request "}) {
+      if (contains(words, phrase)) return true;
+    }
+    // The specification's own signs, which a bad key or a missing document may share.
+    return http == (sent_session_id ? 404 : 400) &&
+           code_from_prose(prose, "") == StatusCode::Unknown;
   }
 
   void restart(std::string_view protocol_version) {
