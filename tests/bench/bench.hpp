@@ -1,0 +1,52 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <string>
+#include <vector>
+
+#include "corpus.hpp"
+#include "devknowledge/devknowledge.hpp"
+#include "support/child_process.hpp"
+#include "support/environment.hpp"
+
+namespace devknowledge::bench {
+
+/// The corpus, and the servers of servers.cpp.
+struct Setting {
+  std::vector<Document> corpus = load_corpus();
+  test::TempFolder folder;
+  test::ChildProcess servers{{BENCH_SERVERS}};
+  std::string https = servers.read_line();
+  std::string grpc = servers.read_line();
+  std::string redis = servers.read_line();
+  std::string ca_file = servers.read_line();
+
+  std::vector<std::string> names(std::size_t count, std::size_t first = 0) const {
+    std::vector<std::string> list(count);
+    for (std::string& name : list) name = numbered_name(corpus, first++);
+    return list;
+  }
+
+  /// For a client that makes a request for every call.
+  ClientOptions uncached() const {
+    return {.credentials = Credentials::api_key("test-key"),
+            .endpoint = https,
+            .ca_file = ca_file,
+            // The pacer does its work, and never has to hold a request.
+            .quota = QuotaLimits{1 << 30, 1 << 30, 1 << 30, 1 << 30},
+            .cache = {.max_bytes = 0}};
+  }
+};
+
+template <class Body>
+benchmark::internal::Benchmark* add(const std::string& name, Body body) {
+  return benchmark::RegisterBenchmark(name.c_str(), body)->Unit(benchmark::kMicrosecond);
+}
+
+void add_call_benchmarks(const Setting& setting);
+void add_cache_benchmarks(const Setting& setting);
+void add_process_benchmarks(const Setting& setting);
+void add_quota_benchmarks(const Setting& setting);
+
+}  // namespace devknowledge::bench
