@@ -94,3 +94,10 @@ endif()
 if(DEVKNOWLEDGE_BUILD_FUZZERS)
   add_subdirectory(fuzz)
 endif()
+
+devknowledge_part(BUILD_BENCHMARKS "Build the benchmarks; they need every add-on" DEFAULT OFF
+                  NEEDS "benchmark::benchmark:benchmark" "devknowledge::grpc:"
+                        "devknowledge::sqlite:" "devknowledge::redis:" "devknowledge_tool:")
+if(devknowledge_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
