@@ -44,19 +44,20 @@ double entries_in(const char* folder, const std::string& link_prefix = "") {
       }));
 }
 
-// With a quota of 20 requests, a few hundred names are fetched and the rest stay pending.
+// With a small quota, a few hundred names are fetched and the rest stay pending.
 void pending_calls(benchmark::State& state, const Setting& setting) {
   const auto count = static_cast<std::size_t>(state.range(0));
   const std::vector<std::string> names = setting.names(count);
   ClientOptions options = setting.uncached();
-  options.quota->documents = 20;
+  options.quota->documents = 40;
   for ([[maybe_unused]] auto iteration : state) {
     state.PauseTiming();
     const double threads = entries_in("/proc/self/task");
     const Client client(options);
     // libcurl's own pair of sockets, for waking, is open by now.
     const double sockets = entries_in("/proc/self/fd", "socket:");
-    client.get(names[0]).value();
+    // The buffers for replies reach their full size here.
+    client.batch_get(setting.names(400)).back().value();
     const std::size_t heap = mallinfo2().uordblks + mallinfo2().hblkhd;
     state.ResumeTiming();
     std::vector<Future<Document>> futures;

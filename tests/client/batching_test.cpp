@@ -187,6 +187,19 @@ TEST(MissingNames, ARequestWideErrorIsNeverSplitOrCached) {
   }
 }
 
+TEST(MissingNames, AFrontEndThatRefusesOnePathFailsNoOtherCaller) {
+  const Rig rig(5, {.latency = 50ms});
+  rig.clock->pause();
+  rig.service.script(raw(404, "<html>Not found</html>"));
+  const Client client(rig.options);
+  auto odd = client.get_async("h.test/a/../b");
+  rig.clock->advance({});
+  auto plain = client.get_async(page_name(0));
+  rig.clock->advance(1s);
+  EXPECT_THAT(odd.get(), FailsWith(StatusCode::Unimplemented));
+  EXPECT_THAT(plain.get(), IsOk());
+}
+
 TEST(MissingNames, AMaskRefusedWithoutAReasonCostsABoundedProbe) {
   const Rig rig;
   rig.service.script(Fault::error(StatusCode::InvalidArgument), 999);

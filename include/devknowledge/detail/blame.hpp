@@ -23,11 +23,9 @@ inline bool is_missing(const Status& status) {
 /// Whether the client's other requests would fail in the same way.
 inline bool is_client_wide(const Status& status) {
   const Cause cause = cause_of(status);
-  const Origin origin = status.details().origin;
   return cause == Cause::Credentials || cause == Cause::DailyQuota ||
          (cause == Cause::Permission && !status.reason().empty()) ||
-         (cause == Cause::Other && origin == Origin::Connection) ||
-         (status.code() == StatusCode::Unimplemented && origin == Origin::Gateway);
+         (cause == Cause::Other && status.details().origin == Origin::Connection);
 }
 
 /// Whether the batch might pass without one of its names.

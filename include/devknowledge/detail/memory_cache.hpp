@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "devknowledge/client_options.hpp"
 #include "devknowledge/detail/methods.hpp"
 #include "devknowledge/detail/schema.hpp"
 
@@ -24,6 +25,22 @@ struct Cached {
   Result<Reply> value;
 
   bool covers(Shape wanted) const { return !value || shape.covers(wanted); }
+
+  Duration lifetime(const CacheOptions& options) const {
+    if (!value) return options.not_found;
+    if (std::holds_alternative<SearchPage>(*value)) return options.searches;
+    return std::holds_alternative<Answer>(*value) ? options.answers : options.documents;
+  }
+
+  enum class News { None, Unchanged, Changed };
+
+  /// What it means for a document's entry that the service last updated it at `updated`.
+  News compare(Timestamp updated) const {
+    if (!value) return News::Changed;
+    const Timestamp known = std::get<0>(*value).front().update_time;
+    if (known == Timestamp() || updated < known) return News::None;
+    return updated == known ? News::Unchanged : News::Changed;
+  }
 };
 
 /// Thread-safe and bounded in bytes. A key may be held in several shapes. Eviction gives an entry
