@@ -11,7 +11,7 @@ std::string to_json(const Answer& answer) { return dump_json(detail::encode(answ
 
 template <class Model>
 Result<Model> from_json(std::string_view text) {
-  Result<detail::Json> json = detail::parse_json(text);
+  Result<detail::Json> json = detail::parse_json(std::string(text));
   Result<Model> model = json ? detail::Decoder::decode<Model>(*json) : json.status();
   if (model) return model;
   return Status(StatusCode::InvalidArgument, "The text " + detail::problem_of(model.status()));

@@ -123,7 +123,7 @@ Result<Json> parse_json_portably(std::string_view text) {
 }
 
 #ifndef DEVKNOWLEDGE_WITH_SIMDJSON
-Result<Json> parse_json(std::string_view text) { return parse_json_portably(text); }
+Result<Json> parse_json(const std::string& text) { return parse_json_portably(text); }
 #endif
 
 std::string dump_json(const Json& value) {

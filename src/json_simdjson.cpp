@@ -1,5 +1,6 @@
 #include <simdjson.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -53,11 +54,12 @@ bool copy_tree(element from, Json& to, std::size_t depth, std::size_t& values) {
   return true;
 }
 
-std::optional<Json> tokenize(simdjson::dom::parser& parser, std::string_view text) {
+std::optional<Json> tokenize(simdjson::dom::parser& parser, const std::string& text) {
   element root;
   Json json;
   std::size_t values = 0;
-  if (text.empty() || parser.parse(text.data(), text.size()).get(root) != simdjson::SUCCESS ||
+  // Given a string with spare capacity, simdjson reads it in place.
+  if (text.empty() || parser.parse(text).get(root) != simdjson::SUCCESS ||
       !copy_tree(root, json, 0, values)) {
     return std::nullopt;
   }
@@ -66,9 +68,12 @@ std::optional<Json> tokenize(simdjson::dom::parser& parser, std::string_view tex
 
 }  // namespace
 
-Result<Json> parse_json(std::string_view text) {
-  // simdjson can need 14 times the size of a text before a limit is seen. The other stops at once.
-  if (text.size() > std::size_t{16} << 20U) return parse_json_portably(text);
+Result<Json> parse_json(const std::string& text) {
+  // simdjson builds every value before a limit is seen, at 24 bytes each. The other stops at once.
+  constexpr std::ptrdiff_t max_commas = std::ptrdiff_t{4} << 20U;
+  if (std::ssize(text) > 2 * max_commas && std::count(text.begin(), text.end(), ',') > max_commas) {
+    return parse_json_portably(text);
+  }
   // A parser keeps the buffers of its largest text, so only those of ordinary replies are kept.
   constexpr std::size_t largest_kept = std::size_t{4} << 20U;
   thread_local simdjson::dom::parser kept;

@@ -51,7 +51,7 @@ std::string_view take_line(std::string_view& text) {
 // A YAML scalar on one line: plain, in single quotes, or in double quotes with JSON's escapes.
 Json scalar(std::string_view text) {
   if (text.starts_with('"')) {
-    if (Result<Json> quoted = detail::parse_json(text)) return std::move(*quoted);
+    if (Result<Json> quoted = detail::parse_json(std::string(text))) return std::move(*quoted);
   }
   if (text.size() < 2 || text.front() != '\'' || text.back() != '\'') return text;
   std::string value;
@@ -150,7 +150,7 @@ Result<std::vector<Document>> read_jsonl(const std::string& path) {
   for (std::size_t number = 1; !rest.empty(); ++number) {
     const std::string_view line = detail::trim(take_line(rest));
     if (line.empty()) continue;
-    Result<Document> document = document_from(detail::parse_json(line), "The line");
+    Result<Document> document = document_from(detail::parse_json(std::string(line)), "The line");
     const std::string uri = document ? document->uri : "";
     document = named(std::move(document), uri);
     if (!document) return error_in(path + ':' + std::to_string(number), document.status());

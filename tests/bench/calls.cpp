@@ -170,18 +170,24 @@ std::vector<std::pair<std::string, std::vector<Work>>> workloads(const Setting& 
   std::vector<Work> gets;
   std::vector<Work> batches;
   std::vector<Work> searches;
+  std::vector<Work> short_searches;
   Work large;
   for (const std::string& name : setting.names(std::min<std::size_t>(pages, 1000)))
     gets.push_back({{name}});
   for (std::size_t first = 0; first < gets.size(); first += 20)
     batches.push_back({setting.names(20, first)});
   for (std::size_t i = 0; i < 20; ++i) {
-    searches.push_back({{}, detail::excerpt(setting.corpus[i * pages / 20].title, 60)});
+    // Words from the middle of a page find whole passages; a title finds mostly headings.
+    const Document& page = setting.corpus[i * pages / 20];
+    const std::string_view middle = std::string_view(page.content).substr(page.content.size() / 2);
+    searches.push_back({{}, "the " + detail::excerpt(middle, 200)});
+    short_searches.push_back({{}, detail::excerpt(page.title, 60)});
     large.names.push_back(sized_name(1'000'000, i));
   }
   return {{"get", gets},
           {"search", searches},
           {"batch", batches},
+          {"search_short", short_searches},
           {"get_400B", std::vector<Work>(100, {{sized_name(400)}})},
           {"get_1MB", {{{large.names[0]}}}},
           {"get_10MB", {{{sized_name(10'000'000)}}}},

@@ -6,7 +6,7 @@ namespace devknowledge::fuzz {
 namespace {
 
 void check_tokenizers(std::string_view text) {
-  const Result<detail::Json> fast = detail::parse_json(text);
+  const Result<detail::Json> fast = detail::parse_json(std::string(text));
   const Result<detail::Json> portable = detail::parse_json_portably(text);
   REQUIRE(fast.status().to_string() == portable.status().to_string());
   if (!fast) return REQUIRE(is_printable(fast.status().message()));

@@ -115,7 +115,7 @@ inline std::string problem_of(const Status& status) {
 
 /// Parses with the fastest tokenizer in this build. Its errors are the two above, and quote nothing
 /// from `text`, which may be a secret.
-Result<Json> parse_json(std::string_view text);
+Result<Json> parse_json(const std::string& text);
 /// Parses with nlohmann/json, with the same results.
 Result<Json> parse_json_portably(std::string_view text);
 /// One line of JSON. Bytes that are not UTF-8 become U+FFFD.

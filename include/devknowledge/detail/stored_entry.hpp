@@ -66,7 +66,7 @@ std::optional<Cached> read_stored_reply(const char* name, Json& json) {
 inline std::optional<Stored> decode_stored(const std::string& key, std::string_view value) {
   if (value.size() < 17 || value.substr(0, 17) != digest(value.substr(17)) + ' ')
     return std::nullopt;
-  Result<Json> json = parse_json(value.substr(17));
+  Result<Json> json = parse_json(std::string(value.substr(17)));
   if (!json || (*json)["key"].text() != key) return std::nullopt;
   const std::optional<Timestamp> fetched = parse_timestamp((*json)["fetched"].text());
   std::optional<Cached> entry;
