@@ -144,8 +144,7 @@ class RedisConnection {
 
   Status refusal(std::string_view text) const {
     // A server that does not know AUTH quotes its arguments, perhaps cut short.
-    const bool echo = !url_.password.empty() && contains(text, url_.password);
-    if (echo || contains(text, "AUTH") || text.starts_with("WRONGPASS") ||
+    if (contains(text, "AUTH") || text.starts_with("WRONGPASS") ||
         contains(text, "invalid password")) {
       return {StatusCode::Unauthenticated,
               name_ + (url_.password.empty()
@@ -156,7 +155,8 @@ class RedisConnection {
                             : text.starts_with("NOPERM") ? StatusCode::PermissionDenied
                             : text.starts_with("ERR")    ? StatusCode::FailedPrecondition
                                                          : StatusCode::Unavailable;
-    return {code, name_ + " answered: " + excerpt(text)};
+    const bool echo = !url_.password.empty() && contains(text, url_.password);
+    return {code, name_ + (echo ? " refused a command." : " answered: " + excerpt(text))};
   }
 
   const RedisUrl url_;

@@ -73,6 +73,17 @@ TEST_F(RedisStore, LogsInAndSelectsTheDatabaseOverTcpAndUnixSockets) {
               HasSubstr("out of range"));
 }
 
+TEST_F(RedisStore, NeedsOnlyTheCommandsThatTheManualLists) {
+  const RedisServer server(
+      "user me on >pw ~devknowledge:* +eval +select +type +get +mget +set +del +scan +strlen +time "
+      "+pttl +pexpire +zadd +zcard +zrange +zremrangebyscore");
+  const auto store = open_url("redis://me:pw@" + server.host() + "/1").value();
+  const std::vector<QuotaWindow> windows{{"w", 1, 1h}};
+  EXPECT_TRUE(put(*store, "k", "v").ok() && get(*store, "k") && store->size() &&
+              store->clear().ok() && store->reserve(windows, "t") &&
+              store->settle(windows, "t").ok() && store->pause("w", 1h).ok());
+}
+
 TEST_F(RedisStore, ARefusedPasswordIsNamedButNeverShown) {
   const RedisServer locked("requirepass right");
   EXPECT_THAT(open_url(locked.url()).status().message(), HasSubstr("needs a password"));
@@ -149,8 +160,9 @@ TEST_F(RedisStore, EveryKeyButTheFormatExpires) {
 }
 
 TEST_F(RedisStore, AFullServerStillKeepsTheQuota) {
-  const RedisServer server("maxmemory 1");
-  const auto store = open_url(server.url()).value();
+  // The refusal happens to hold this password, and must still be understood.
+  const RedisServer server("maxmemory 1\nrequirepass memory");
+  const auto store = open_url("redis://:memory@" + server.host()).value();
   EXPECT_EQ(put(*store, "k", "v").code(), StatusCode::ResourceExhausted);
   const std::vector<QuotaWindow> windows{{"w", 1, 1h}};
   ASSERT_TRUE(store->reserve(windows, "t").ok() && store->pause("w", 1h).ok());
