@@ -1,3 +1,4 @@
+#include <atomic>
 #include <deque>
 #include <random>
 
@@ -61,6 +62,7 @@ class Simulation {
   }
 
   void finish(bool drop_client) {
+    dropped_ = drop_client;
     if (drop_client) client_.reset();
     rig_.clock->advance(12h);
     for (const Record& record : records_) ASSERT_EQ(record.completions, 1);
@@ -115,7 +117,7 @@ class Simulation {
     } else if (page.status().code() == StatusCode::NotFound) {
       EXPECT_GE(number, live_pages);
     } else if (page.status().code() == StatusCode::Cancelled) {
-      EXPECT_TRUE(record.stop.stop_requested() || !client_);
+      EXPECT_TRUE(record.stop.stop_requested() || dropped_);
     } else if (page.status().stop_reason() == StopReason::Deadline) {
       EXPECT_NE(record.deadline, Instant::max());
     }
@@ -125,6 +127,7 @@ class Simulation {
   Rig rig_;
   std::deque<Record> records_;
   std::size_t pages_ = 0;
+  std::atomic<bool> dropped_ = false;
   std::optional<Client> client_;
 };
 
