@@ -17,7 +17,7 @@ enum class Format { Text, Json, Jsonl };
 enum class Protocol { Rest, Mcp, Grpc };
 
 /// The command line. The help in arguments.cpp describes each field.
-struct Arguments {
+struct Arguments {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped by command
   Command command = Command::Search;
 
   Format format = Format::Text;

@@ -1,4 +1,5 @@
 #include "devknowledge/json.hpp"
+#include "support/grpc_server.hpp"
 #include "support/loopback.hpp"
 #include "tool/tool_fixture.hpp"
 
@@ -103,6 +104,16 @@ TEST_F(Tool, McpGivesTheSamePagesAndSaysWhatItCannotDo) {
   EXPECT_THAT(run({"search", "brew", "--source", "a.test", "--transport", "mcp"}), fails(2, "MCP"));
 }
 
+TEST_F(Tool, GrpcGivesTheSamePagesOrIsSaidToBeAbsent) {
+#if DEVKNOWLEDGE_TOOL_GRPC
+  const test::GrpcServer grpc(service);
+  EXPECT_EQ(output({"search", "brew", "--full", "--transport", "grpc", "--endpoint", grpc.url()}),
+            output({"search", "brew", "--full"}));
+#else
+  EXPECT_THAT(run({"search", "brew", "--transport", "grpc"}), fails(2, "no gRPC transport"));
+#endif
+}
+
 TEST_F(Tool, MistakesAreExplainedAndSpendNoQuota) {
   const std::vector<std::pair<Words, std::string>> mistakes{
       {{}, "Commands:"},
@@ -182,7 +193,7 @@ TEST_F(Tool, ARedisUrlsPasswordIsNeverShown) {
 }
 
 TEST_F(Tool, TheEmulatorSaysWhereItIsAndServesUntilStopped) {
-  ToolProcess emulator({"emulator"});
+  ToolProcess emulator({"emulator", "--timeout", "2m"});
   ASSERT_TRUE(eventually([&] { return emulator.out().ends_with('\n'); }));
   const std::string line = emulator.out();
   ASSERT_THAT(line, ::testing::MatchesRegex("export DEVELOPERKNOWLEDGE_ENDPOINT=http://127.0.0.1:"
