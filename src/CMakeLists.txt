@@ -21,10 +21,10 @@ if(devknowledge_WITH_SIMDJSON)
 endif()
 
 if(devknowledge_WITH_OPENSSL)
-  target_sources(devknowledge PRIVATE jwt_openssl.cpp)
+  target_sources(devknowledge PRIVATE openssl.cpp)
   target_link_libraries(devknowledge PRIVATE OpenSSL::Crypto)
 else()
-  target_sources(devknowledge PRIVATE jwt_none.cpp)
+  target_sources(devknowledge PRIVATE openssl_absent.cpp)
 endif()
 
 if(devknowledge_BUILD_TESTING)

@@ -12,6 +12,7 @@
 
 #include "curl_transfer.hpp"
 #include "devknowledge/detail/http.hpp"
+#include "devknowledge/detail/process.hpp"
 
 namespace devknowledge::detail {
 namespace {
@@ -19,6 +20,7 @@ namespace {
 class CurlNetwork final : public Network {
  public:
   explicit CurlNetwork(Connection connection) : connection_(std::move(connection)) {
+    keep_openssl_at_exit();
     // This reference is never given back, so an application's own cleanup cannot pull libcurl from
     // under a client.
     [[maybe_unused]] static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);

@@ -71,6 +71,8 @@ TEST_F(Process, TwoSharedLibrariesMayEachHoldTheLibrary) {
 }
 
 TEST_F(Process, AForkedChildNeedsItsOwnClientAndLeavesTheParentsAlone) {
+  // In the child, nothing refers to what the parent's threads held.
+  const ScopedVariable leaks("ASAN_OPTIONS", "detect_leaks=0");
   const std::vector<std::string> lines = run("forked");
   ASSERT_THAT(lines, ElementsAre("OK", "FAILED_PRECONDITION", "OK", _, "0", "OK", _));
   EXPECT_NE(lines[3], lines[6]) << "Their jitter is the same.";

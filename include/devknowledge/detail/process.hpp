@@ -24,6 +24,10 @@ std::thread start_thread(std::function<void()> body);
 /// thread, or at exit.
 void join_later(std::thread thread);
 
+/// Stops OpenSSL from freeing itself at exit, when a client in a static variable may still be using
+/// it. It has no effect once OpenSSL is in use, or in a build without it.
+void keep_openssl_at_exit();
+
 /// A number that changes in a forked child.
 unsigned fork_count();
 

@@ -2,6 +2,8 @@
 
 namespace devknowledge::detail {
 
+void keep_openssl_at_exit() {}
+
 Result<JwtSigner> make_jwt_signer(const std::string& /*pem*/) {
   return bad_credentials(
       "holds a service account key, but this library was built without OpenSSL. Install "

@@ -1,3 +1,4 @@
+#include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
@@ -37,7 +38,10 @@ std::string sign(EVP_PKEY* key, std::string_view header, std::string_view claims
 
 }  // namespace
 
+void keep_openssl_at_exit() { OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr); }
+
 Result<JwtSigner> make_jwt_signer(const std::string& pem) {
+  keep_openssl_at_exit();
   const std::unique_ptr<BIO, decltype(&BIO_free)> input(
       BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())), BIO_free);
   // Without this callback, an encrypted key would make OpenSSL prompt on the terminal.
