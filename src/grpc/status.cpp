@@ -1,9 +1,9 @@
 #include <grpcpp/support/status.h>
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 
+#include "devknowledge/classifier.hpp"
 #include "devknowledge/detail/error_reply.hpp"
 #include "devknowledge/grpc.hpp"
 #include "messages.hpp"
@@ -64,9 +64,10 @@ int status_after(std::string_view text, std::string_view phrase) {
 
 StatusCode code_of_failed_connection(std::string_view text) {
   const int proxy = status_after(text, "proxy returned response code ");
-  // The last is all that gRPC says of roots that it cannot load.
+  // An empty list, with no cause, is all that gRPC says of roots that it cannot load.
   const bool lasting = (proxy > 0 && proxy < 500) || contains(text, "ssl handshake failed") ||
-                       contains(text, "peer certificate") || text == "empty address list: ";
+                       contains(text, "peer certificate") ||
+                       detail::is_one_of(text, {"empty address list", "empty address list: "});
   return lasting ? StatusCode::FailedPrecondition : StatusCode::Unavailable;
 }
 
