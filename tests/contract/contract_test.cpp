@@ -7,12 +7,14 @@
 namespace devknowledge::test {
 namespace {
 
+using namespace std::string_literals;
+
 TEST_P(Contract, ADocumentArrivesByteForByte) {
-  const std::string name = service.add(
-      {.name = "documents/example.test/c++/a:b%20c é",
-       .content = std::string("\xef\xbb\xbf<a> \"\\ \r\n\r data: \xf0\x9f\x98\x80 \0!", 28),
-       .description = "About",
-       .update_time = *parse_timestamp("2026-03-04T05:06:07.000000089Z")});
+  const std::string name =
+      service.add({.name = "documents/example.test/c++/a:b%20c é",
+                   .content = "\xef\xbb\xbf<a> \"\\ \r\n\r data: \xf0\x9f\x98\x80 \0!"s,
+                   .description = "About",
+                   .update_time = *parse_timestamp("2026-03-04T05:06:07.000000089Z")});
   Document expected = direct<std::vector<Document>>(DocumentsQuery{{name}}).at(0);
   if (is_mcp()) {
     const auto& field = fields::document;
