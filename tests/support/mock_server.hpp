@@ -149,8 +149,8 @@ class MockServer {
 };
 
 /// A handler that always gives this reply.
-inline MockServer::Handler replying(int status, std::string body = "",
-                                    MockConnection::Headers headers = {}) {
+inline MockServer::Handler replying(int status, const std::string& body = "",
+                                    const MockConnection::Headers& headers = {}) {
   return [=](const MockRequest&, MockConnection& peer) { peer.reply(status, body, headers); };
 }
 
