@@ -14,6 +14,7 @@
 
 #include "common.hpp"
 #include "devknowledge/detail/connection.hpp"
+#include "devknowledge/detail/process.hpp"
 #include "devknowledge/redis.hpp"
 #include "redis_url.hpp"
 
@@ -49,6 +50,7 @@ class RedisSocket {
  public:
   /// `name` names the store in errors.
   explicit RedisSocket(std::string name) : name_(std::move(name)) {
+    keep_openssl_at_exit();
     // As in the core, this reference is never given back.
     [[maybe_unused]] static const CURLcode initialized = curl_global_init(CURL_GLOBAL_DEFAULT);
     easy_.reset(curl_easy_init());
