@@ -105,6 +105,7 @@ class User {
     if (method == 1) return finish(client.search_page_async(word_of(page), options), {page});
     std::vector<unsigned> pages(method == 2 ? below(30) + 1 : 1);
     std::vector<std::string> names;
+    names.reserve(pages.size());
     for (unsigned& each : pages) names.push_back(name_of(each = below(page_count + 4)));
     if (method == 2) return finish(client.batch_get_async(names, options), pages);
     if (method > 5 || cancels) return finish(client.get_async(names[0], options), pages);

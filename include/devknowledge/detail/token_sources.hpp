@@ -52,7 +52,7 @@ inline TokenSource refresh_token_source(const std::string& url, const std::strin
                                               {"client_id", client_id},
                                               {"client_secret", client_secret},
                                               {"refresh_token", refresh_token}});
-  return [=](Runtime& runtime, Done<AccessToken> done) {
+  return [=](Runtime& runtime, const Done<AccessToken>& done) {
     return fetch_token(runtime, request, {client_secret, refresh_token}, [done](auto token) {
       const Status& status = token.status();
       if (status.reason() != "invalid_grant") return done(std::move(token));
@@ -127,7 +127,7 @@ inline TokenSource subject_url_source(const HttpRequest& request, const std::str
   for (const auto& [name, value] : request.headers) {
     secrets.push_back(value.substr(value.rfind(' ') + 1));  // Without "Bearer ".
   }
-  return [=](Runtime& runtime, Done<AccessToken> done) {
+  return [=](Runtime& runtime, const Done<AccessToken>& done) {
     return ask_token_server(runtime, request, secrets, [field, done](Result<std::string> body) {
       done(body ? read_subject_token(*body, field) : body.status());
     });
@@ -141,13 +141,13 @@ inline TokenSource metadata_source(const std::string& host, bool known) {
       .url = "http://" + host + "/computeMetadata/v1/instance/service-accounts/default/token",
       .headers = {{"metadata-flavor", "Google"}},
       .bypass_proxy = true};
-  return
-      [request, exists = std::make_shared<bool>(known)](Runtime& runtime, Done<AccessToken> done) {
-        return fetch_token(runtime, request, {}, [exists, done](Result<AccessToken> token) {
-          *exists = *exists || token.status().details().origin != Origin::Connection;
-          done(*exists ? std::move(token) : bad_credentials(token.status().message()));
-        });
-      };
+  return [request, exists = std::make_shared<bool>(known)](Runtime& runtime,
+                                                           const Done<AccessToken>& done) {
+    return fetch_token(runtime, request, {}, [exists, done](Result<AccessToken> token) {
+      *exists = *exists || token.status().details().origin != Origin::Connection;
+      done(*exists ? std::move(token) : bad_credentials(token.status().message()));
+    });
+  };
 }
 
 }  // namespace devknowledge::detail
