@@ -10,11 +10,8 @@ namespace {
 using detail::Caller;
 using detail::Documents;
 
-// Checks first, so that a call that may not wait spends nothing.
-template <class Start>
-auto wait_for(Start start) -> decltype(start().get()) {
-  if (detail::on_event_loop()) return detail::would_block();
-  return start().get();
+Caller blocking(detail::Engine& engine, const CallOptions& options) {
+  return {engine, options, detail::Waiting::Blocks};
 }
 
 // Work on the loop shares the engine too, so the clients keep a count of their own.
@@ -35,23 +32,20 @@ Stats Client::stats() const { return engine_->stats(); }
 Result<QuotaReport> Client::shared_quota() const { return engine_->shared_quota(); }
 
 Future<Document> Client::get_async(GetRequest request, const CallOptions& options) const {
-  request.data().names.resize(1);
-  return Caller(*engine_, options).one<Document>(std::move(request.data()));
+  return Caller(*engine_, options).one<Document>(std::move(request).data());
 }
 
 Result<Document> Client::get(GetRequest request, const CallOptions& options) const {
-  return wait_for([&] { return get_async(std::move(request), options); });
+  return blocking(*engine_, options).one<Document>(std::move(request).data()).get();
 }
 
 Future<Documents> Client::batch_get_async(BatchGetRequest request,
                                           const CallOptions& options) const {
-  return Caller(*engine_, options).many(std::move(request.data()));
+  return Caller(*engine_, options).many(std::move(request).data());
 }
 
 Documents Client::batch_get(BatchGetRequest request, const CallOptions& options) const {
-  const std::size_t count = request.data().names.size();
-  Result<Documents> all = wait_for([&] { return batch_get_async(std::move(request), options); });
-  return all ? std::move(*all) : Documents(count, all.status());
+  return *blocking(*engine_, options).many(std::move(request).data()).get();
 }
 
 Progress Client::batch_get_each(BatchGetRequest request,
@@ -59,7 +53,7 @@ Progress Client::batch_get_each(BatchGetRequest request,
                                 const CallOptions& options) const {
   // `each` may drop this handle.
   const Client self = *this;
-  return Caller(*self.engine_, options).stream(std::move(request.data()), each);
+  return Caller(*self.engine_, options).stream(std::move(request).data(), each);
 }
 
 Range<DocumentChunk> Client::search(SearchRequest request, const CallOptions& options) const {
@@ -76,7 +70,7 @@ Future<SearchPage> Client::search_page_async(SearchRequest request,
 }
 
 Result<SearchPage> Client::search_page(SearchRequest request, const CallOptions& options) const {
-  return wait_for([&] { return search_page_async(std::move(request), options); });
+  return blocking(*engine_, options).page(std::move(request)).get();
 }
 
 Future<Documents> Client::search_documents_async(SearchRequest request,
@@ -86,15 +80,15 @@ Future<Documents> Client::search_documents_async(SearchRequest request,
 
 Result<Documents> Client::search_documents(SearchRequest request,
                                            const CallOptions& options) const {
-  return wait_for([&] { return search_documents_async(std::move(request), options); });
+  return blocking(*engine_, options).documents_behind(std::move(request)).get();
 }
 
 Future<Answer> Client::answer_async(AnswerRequest request, const CallOptions& options) const {
-  return Caller(*engine_, options).one<Answer>(std::move(request.data()));
+  return Caller(*engine_, options).one<Answer>(std::move(request).data());
 }
 
 Result<Answer> Client::answer(AnswerRequest request, const CallOptions& options) const {
-  return wait_for([&] { return answer_async(std::move(request), options); });
+  return blocking(*engine_, options).one<Answer>(std::move(request).data()).get();
 }
 
 Future<std::vector<Tool>> Client::list_tools_async(const CallOptions& options) const {
@@ -102,7 +96,7 @@ Future<std::vector<Tool>> Client::list_tools_async(const CallOptions& options) c
 }
 
 Result<std::vector<Tool>> Client::list_tools(const CallOptions& options) const {
-  return wait_for([&] { return list_tools_async(options); });
+  return blocking(*engine_, options).one<std::vector<Tool>>(ToolListQuery()).get();
 }
 
 Future<ToolResult> Client::call_tool_async(std::string name, std::string arguments,
@@ -113,7 +107,9 @@ Future<ToolResult> Client::call_tool_async(std::string name, std::string argumen
 
 Result<ToolResult> Client::call_tool(std::string name, std::string arguments,
                                      const CallOptions& options) const {
-  return wait_for([&] { return call_tool_async(std::move(name), std::move(arguments), options); });
+  return blocking(*engine_, options)
+      .one<ToolResult>(ToolQuery{std::move(name), std::move(arguments)})
+      .get();
 }
 
 Status Client::check_credentials(const CallOptions& options) const {

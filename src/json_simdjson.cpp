@@ -1,6 +1,8 @@
 #include <simdjson.h>
 
 #include <algorithm>
+#include <atomic>
+#include <memory>
 #include <optional>
 #include <utility>
 
@@ -66,6 +68,19 @@ std::optional<Json> tokenize(simdjson::dom::parser& parser, const std::string& t
   return json;
 }
 
+// A parser keeps its buffers, which saves allocating them. Any caller's thread may parse, so the
+// process keeps one parser, for ordinary replies. A static client may still use it at exit.
+std::optional<Json> tokenize(const std::string& text) {
+  constexpr std::size_t largest_kept = std::size_t{4} << 20U;
+  static std::atomic<simdjson::dom::parser*> kept = nullptr;
+  const bool ordinary = text.size() <= largest_kept;
+  std::unique_ptr<simdjson::dom::parser> parser(ordinary ? kept.exchange(nullptr) : nullptr);
+  if (!parser) parser = std::make_unique<simdjson::dom::parser>();
+  std::optional<Json> json = tokenize(*parser, text);
+  if (ordinary) parser.reset(kept.exchange(parser.release()));
+  return json;
+}
+
 }  // namespace
 
 Result<Json> parse_json(const std::string& text) {
@@ -74,11 +89,7 @@ Result<Json> parse_json(const std::string& text) {
   if (std::ssize(text) > 2 * max_commas && std::count(text.begin(), text.end(), ',') > max_commas) {
     return parse_json_portably(text);
   }
-  // A parser keeps the buffers of its largest text, so only those of ordinary replies are kept.
-  constexpr std::size_t largest_kept = std::size_t{4} << 20U;
-  thread_local simdjson::dom::parser kept;
-  simdjson::dom::parser once;
-  std::optional<Json> json = tokenize(text.size() <= largest_kept ? kept : once, text);
+  std::optional<Json> json = tokenize(text);
   // One tokenizer words every refusal, and takes the few texts that only it accepts.
   if (!json) return parse_json_portably(text);
   return std::move(*json);

@@ -34,7 +34,30 @@ class EndingThread {
   unsigned forks_ = 0;
 };
 
+sigset_t only_sigpipe() {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, SIGPIPE);
+  return set;
+}
+
 }  // namespace
+
+NoSigpipe::NoSigpipe() {
+  const sigset_t pipe = only_sigpipe();
+  sigset_t previous;
+  pthread_sigmask(SIG_BLOCK, &pipe, &previous);
+  was_blocked_ = sigismember(&previous, SIGPIPE) == 1;
+}
+
+NoSigpipe::~NoSigpipe() {
+  if (was_blocked_) return;
+  const sigset_t pipe = only_sigpipe();
+  sigset_t pending;
+  int signal = 0;
+  if (sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE) == 1) sigwait(&pipe, &signal);
+  pthread_sigmask(SIG_UNBLOCK, &pipe, nullptr);
+}
 
 bool& on_event_loop() {
   thread_local bool flag = false;

@@ -24,8 +24,10 @@ class Request {
   /// Asks for these fields only. The client adds those that it needs itself.
   Self& fields(decltype(Data::fields) mask) { return set(data_.fields, mask); }
   /// The request as plain data.
-  Data& data() { return data_; }
-  const Data& data() const { return data_; }
+  /// @{
+  const Data& data() const& { return data_; }
+  Data data() && { return std::move(data_); }
+  /// @}
 
  protected:
   template <class Field, class Value>
@@ -34,7 +36,6 @@ class Request {
     return static_cast<Self&>(*this);
   }
 
- private:
   Data data_;
 };
 
@@ -46,10 +47,10 @@ class GetRequest : public detail::Request<GetRequest, DocumentsQuery> {
   /// A resource name, a URL or a bare host/path; see document_name().
   template <detail::Text T>
   GetRequest(const T& name) {
-    data().names.emplace_back(std::string_view(name));
+    data_.names.emplace_back(std::string_view(name));
   }
   /// How much of the document to return.
-  GetRequest& view(DocumentView wanted) { return set(data().view, wanted); }
+  GetRequest& view(DocumentView wanted) { return set(data_.view, wanted); }
 };
 
 /// A request for any number of documents. A list of strings converts to it.
@@ -57,11 +58,11 @@ class BatchGetRequest : public detail::Request<BatchGetRequest, DocumentsQuery> 
  public:
   /// Resource names, URLs or bare host/paths.
   /// @{
-  BatchGetRequest(std::vector<std::string> names) { data().names = std::move(names); }
-  BatchGetRequest(std::initializer_list<std::string> names) { data().names = names; }
+  BatchGetRequest(std::vector<std::string> names) { data_.names = std::move(names); }
+  BatchGetRequest(std::initializer_list<std::string> names) { data_.names = names; }
   /// @}
   /// How much of each document to return.
-  BatchGetRequest& view(DocumentView wanted) { return set(data().view, wanted); }
+  BatchGetRequest& view(DocumentView wanted) { return set(data_.view, wanted); }
 };
 
 /// A search. A string converts to it.
@@ -70,16 +71,16 @@ class SearchRequest : public detail::Request<SearchRequest, SearchQuery> {
   /// A query of up to 500 characters.
   template <detail::Text T>
   SearchRequest(const T& query) {
-    data().text = std::string_view(query);
+    data_.text = std::string_view(query);
   }
   /// Searches only the documents that match.
-  SearchRequest& filter(const Filter& wanted) { return set(data().filter, wanted.to_string()); }
+  SearchRequest& filter(const Filter& wanted) { return set(data_.filter, wanted.to_string()); }
   /// Stops after this many hits, and picks the page size that spends the fewest requests.
   SearchRequest& limit(std::size_t hits) { return set(limit_, hits); }
   /// Hits a request, up to 100. Prefer limit().
-  SearchRequest& page_size(int hits) { return set(data().page_size, hits); }
+  SearchRequest& page_size(int hits) { return set(data_.page_size, hits); }
   /// Continues from SearchPage::next_page_token.
-  SearchRequest& page_token(std::string token) { return set(data().page_token, std::move(token)); }
+  SearchRequest& page_token(std::string token) { return set(data_.page_token, std::move(token)); }
 
   /// What limit() set.
   std::optional<std::size_t> limit() const { return limit_; }
@@ -94,10 +95,10 @@ class AnswerRequest : public detail::Request<AnswerRequest, AnswerQuery> {
   /// The question.
   template <detail::Text T>
   AnswerRequest(const T& query) {
-    data().text = std::string_view(query);
+    data_.text = std::string_view(query);
   }
   /// Rests the answer only on the documents that match.
-  AnswerRequest& filter(const Filter& wanted) { return set(data().filter, wanted.to_string()); }
+  AnswerRequest& filter(const Filter& wanted) { return set(data_.filter, wanted.to_string()); }
 };
 
 }  // namespace devknowledge

@@ -3,10 +3,8 @@
 #include <curl/curl.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 
 #include <array>
-#include <csignal>
 #include <memory>
 #include <span>
 #include <string>
@@ -19,30 +17,6 @@
 #include "redis_url.hpp"
 
 namespace devknowledge::detail {
-
-/// While it lives, a write to a closed socket fails on this thread instead of raising SIGPIPE.
-class NoSigpipe {
- public:
-  NoSigpipe() {
-    sigemptyset(&pipe_);
-    sigaddset(&pipe_, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &pipe_, &previous_);
-  }
-  NoSigpipe(const NoSigpipe&) = delete;
-  NoSigpipe& operator=(const NoSigpipe&) = delete;
-
-  ~NoSigpipe() {
-    if (sigismember(&previous_, SIGPIPE) == 1) return;
-    sigset_t pending;
-    int signal = 0;
-    if (sigpending(&pending) == 0 && sigismember(&pending, SIGPIPE) == 1) sigwait(&pipe_, &signal);
-    pthread_sigmask(SIG_SETMASK, &previous_, nullptr);
-  }
-
- private:
-  sigset_t pipe_{};
-  sigset_t previous_{};
-};
 
 /// A stream of bytes to a Redis server. libcurl makes the connection, because hiredis has TLS only
 /// in some builds, does not check the server's name, and times each read but not a whole reply.

@@ -53,7 +53,7 @@ Json run(const dk::Client& client, const Json& command) {
     dk::SearchRequest request(command["search"].text());
     request.page_size(static_cast<int>(command["pageSize"].integer().value_or(0)));
     request.page_token(command["pageToken"].text());
-    request.data().filter = command["filter"].text();
+    request.filter(dk::Filter(command["filter"].text()));
     return outcome(client.search_page(request, once));
   }
   if (!command["answer"].is_null()) return outcome(client.answer(command["answer"].text(), once));

@@ -38,8 +38,11 @@ Result<T> unpack(Item& item) {
 /// The options of a call, with the deadline that all its steps share.
 class Caller {
  public:
-  Caller(Engine& engine, const CallOptions& options)
-      : engine_(engine), options_(options), deadline_(engine.deadline_of(options)) {}
+  Caller(Engine& engine, const CallOptions& options, Waiting waiting = Waiting::Async)
+      : engine_(engine),
+        options_(options),
+        deadline_(engine.deadline_of(options)),
+        waiting_(waiting) {}
 
   /// A query with one result.
   template <class T>
@@ -59,7 +62,7 @@ class Caller {
 
   /// A page is never cut to the limit, as its token would then skip hits.
   Future<SearchPage> page(SearchRequest request) const {
-    if (!request.limit()) return one<SearchPage>(std::move(request.data()));
+    if (!request.limit()) return one<SearchPage>(std::move(request).data());
     return one<SearchPage>(Pager(std::move(request), engine_.capabilities()).query());
   }
 
@@ -79,12 +82,13 @@ class Caller {
                               fields::search.results.document.update_time};
     request.fields(engine_.capabilities().masks ? lean : SearchMask());
     const auto state = std::make_shared<FutureState<Documents>>();
-    all_hits(std::move(request)).then([*this, state](Result<Hits> hits) {
+    all_hits(std::move(request)).then([next = later(), state](Result<Hits> hits) {
       if (!hits) return state->set(hits.status());
-      many({parents_of(*hits)}).then([state, stale = hits.stale()](Result<Documents> documents) {
-        documents.set_stale(stale);
-        state->set(std::move(documents));
-      });
+      next.many({parents_of(*hits)})
+          .then([state, stale = hits.stale()](Result<Documents> documents) {
+            documents.set_stale(stale);
+            state->set(std::move(documents));
+          });
     });
     return Future<Documents>(state);
   }
@@ -128,18 +132,26 @@ class Caller {
   Future<T> submit(Query query, std::size_t offset, Convert convert) const {
     const auto state = std::make_shared<FutureState<T>>();
     engine_.submit({std::move(query), options_, deadline_, offset,
-                    [state, convert](std::vector<Item>& items) { state->set(convert(items)); }});
+                    [state, convert](std::vector<Item>& items) { state->set(convert(items)); }},
+                   waiting_);
     return Future<T>(state);
+  }
+
+  // For the steps that follow in a callback.
+  Caller later() const {
+    Caller next = *this;
+    next.waiting_ = Waiting::Async;
+    return next;
   }
 
   void collect(const std::shared_ptr<Search>& search) const {
     if (search->pager.done()) return search->state->set(std::move(search->hits));
-    one<SearchPage>(search->pager.query()).then([*this, search](Result<SearchPage> reply) {
+    one<SearchPage>(search->pager.query()).then([next = later(), search](Result<SearchPage> reply) {
       Result<SearchPage> page = search->pager.accept(std::move(reply));
       if (!page) return search->state->set(page.status());
       std::move(page->results.begin(), page->results.end(), std::back_inserter(*search->hits));
       search->hits.set_stale(search->hits.stale() || page.stale());
-      collect(search);
+      next.collect(search);
     });
   }
 
@@ -156,6 +168,7 @@ class Caller {
   Engine& engine_;
   CallOptions options_;
   Instant deadline_;
+  Waiting waiting_;
 };
 
 /// The state of Client::search()'s range.
@@ -167,12 +180,11 @@ class HitSource {
         pager_(std::move(request), engine_->capabilities()) {}
 
   std::optional<Result<DocumentChunk>> operator()() {
-    if (!caller_) caller_.emplace(*engine_, options_);
+    if (!caller_) caller_.emplace(*engine_, options_, Waiting::Blocks);
     while (!page_ || next_ == page_->results.size()) {
       if (pager_.done()) return std::nullopt;
       next_ = 0;
-      page_ = pager_.accept(on_event_loop() ? would_block()
-                                            : caller_->one<SearchPage>(pager_.query()).get());
+      page_ = pager_.accept(caller_->one<SearchPage>(pager_.query()).get());
       if (!page_) return page_.status();
     }
     Result<DocumentChunk> hit = std::move(page_->results[next_++]);

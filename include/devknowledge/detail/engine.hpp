@@ -12,6 +12,9 @@
 
 namespace devknowledge::detail {
 
+/// Whether a caller is about to wait for its result.
+enum class Waiting { Async, Blocks };
+
 /// What the copies of a Client share. A call goes one way through it:
 /// submit > Recall > Loader > Cache > Batcher > Call > Gate, Authorizer, Transport.
 class Engine : public std::enable_shared_from_this<Engine> {
@@ -30,17 +33,14 @@ class Engine : public std::enable_shared_from_this<Engine> {
   }
 
   /// Runs a job. If it needs no request, it completes on this thread before this returns.
-  void submit(Job job) {
-    itemize(job, refusal(job));
+  void submit(Job job, Waiting waiting) {
+    itemize(job, refusal(job, waiting));
     recall_.serve(job);
     if (job.open == 0) return job.done(job.items);
-    loop_->post([self = shared_from_this(), shared = std::make_shared<Job>(std::move(job))] {
-      if (self->stages_) return self->stages_->loader.start(shared);
-      for (Item& item : shared->items) {
-        if (!item.result) item.result = cancelled();
-      }
-      shared->done(shared->items);
-    });
+    const auto shared = std::make_shared<Job>(std::move(job));
+    std::function<bool()> done;
+    if (waiting == Waiting::Blocks) done = [&shared] { return shared->open == 0; };
+    loop_->start([self = shared_from_this(), shared] { self->start(shared); }, done);
   }
 
   Stats stats() {
@@ -124,7 +124,16 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
   bool forked() const { return forks_ != fork_count(); }
 
-  Status refusal(Job& job) const {
+  void start(const std::shared_ptr<Job>& job) {
+    if (stages_) return stages_->loader.start(job);
+    for (Item& item : job->items) {
+      if (!item.result) item.result = cancelled();
+    }
+    job->done(job->items);
+  }
+
+  Status refusal(Job& job, Waiting waiting) const {
+    if (waiting == Waiting::Blocks && on_event_loop()) return would_block();
     if (!status_.ok()) return status_;
     if (forked()) {
       return {StatusCode::FailedPrecondition,

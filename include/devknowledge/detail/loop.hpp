@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -16,8 +17,8 @@
 
 namespace devknowledge::detail {
 
-/// A client's event loop. Its thread starts with the first task. Make it with std::make_shared, and
-/// call stop() before dropping it.
+/// A client's event loop. It runs on its own thread, started when first needed, or on that of a
+/// lone blocking caller. Make it with std::make_shared, and call stop() before dropping it.
 class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
  public:
   Loop(std::shared_ptr<Clock> clock, std::unique_ptr<Network> network)
@@ -26,10 +27,26 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
   Clock& clock() override { return *clock_; }
 
   void post(std::function<void()> task) override {
+    enqueue(std::unique_lock(mutex_), std::move(task));
+  }
+
+  /// Posts the first task of a call. A caller that is about to block passes `done`, and if the loop
+  /// is idle runs it here until then: two changes of thread cost about as much as a small request.
+  /// It hands over when another call arrives, so nobody else's callback runs on its thread.
+  void start(std::function<void()> task, const std::function<bool()>& done) noexcept {
     std::unique_lock lock(mutex_);
-    const bool asleep = enqueue(std::move(task));
-    lock.unlock();
-    if (asleep) network_->wake();
+    crowded_ = !done || driver_ != Driver::None;
+    if (crowded_) return enqueue(std::move(lock), std::move(task));
+    driver_ = Driver::Caller;
+    enqueue(std::move(lock), std::move(task));
+    {
+      const NoSigpipe guard;
+      on_event_loop() = true;
+      while (take_turn() && !done()) network_->poll(time_to_wait());
+      on_event_loop() = false;
+    }
+    lock = std::unique_lock(mutex_);
+    if (!rest()) rouse(std::move(lock));
   }
 
   Pending at(Instant when, std::function<void()> task) override {
@@ -45,13 +62,11 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
   /// Runs `last` and whatever is posted meanwhile, then ends the thread. From another thread it
   /// waits for that.
   void stop(std::function<void()> last) {
-    std::unique_lock lock(mutex_);
-    const bool asleep = enqueue([this, last = std::move(last)] {
+    post([this, last = std::move(last)] {
       last();
       stopping_ = true;
     });
-    // Under the lock, or the loop could close the network first.
-    if (asleep) network_->wake();
+    std::unique_lock lock(mutex_);
     std::thread thread = std::move(thread_);
     lock.unlock();
     if (thread.get_id() == std::this_thread::get_id()) return join_later(std::move(thread));
@@ -59,6 +74,8 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
   }
 
  private:
+  enum class Driver { None, Thread, Caller };
+
   // Timers for one instant fire in the order in which they were set.
   using TimerKey = std::pair<Instant, std::uint64_t>;
 
@@ -78,46 +95,62 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
     int& count;
   };
 
-  // Returns whether the loop must be woken.
-  bool enqueue(std::function<void()> task) {
-    if (finished_) return false;
+  void enqueue(std::unique_lock<std::mutex> lock, std::function<void()> task) {
+    if (finished_) return;
     tasks_.push_back(std::move(task));
-    if (tasks_.size() > 1) return false;
     clock_->busy(*network_);
-    if (!std::exchange(started_, true)) {
-      thread_ = start_thread([self = shared_from_this()] { self->run(); });
-    }
-    return std::exchange(sleeping_, false);
+    if (driver_ == Driver::None) return rouse(std::move(lock));
+    if (!std::exchange(sleeping_, false)) return;
+    lock.unlock();
+    network_->wake();
+  }
+
+  void rouse(std::unique_lock<std::mutex> lock) {
+    driver_ = Driver::Thread;
+    if (!thread_.joinable()) thread_ = start_thread([self = shared_from_this()] { self->run(); });
+    lock.unlock();
+    roused_.notify_one();
+  }
+
+  // Leaves the loop without a driver if it has nothing to do. The lock is held.
+  bool rest() {
+    if (!tasks_.empty() || !timers_.empty() || holds_ > 0 || network_->busy()) return false;
+    driver_ = Driver::None;
+    clock_->idle(*network_, never);
+    return true;
   }
 
   void run() {
     on_event_loop() = true;
-    while (run_tasks()) {
-      run_timers();
-      network_->poll(time_to_wait());
+    while (take_turn()) {
+      std::unique_lock lock(mutex_);
+      if (!stopping_ && rest()) {
+        roused_.wait(lock, [this] { return driver_ == Driver::Thread; });
+      } else {
+        lock.unlock();
+        network_->poll(time_to_wait());
+      }
     }
     network_->close();
     clock_->forget(*network_);
   }
 
-  bool run_tasks() {
+  // Runs the tasks and the timers that are due. False if the driver must leave instead.
+  bool take_turn() {
     {
       const std::lock_guard lock(mutex_);
       sleeping_ = false;
+      finished_ = stopping_ && tasks_.empty();
+      if (finished_ || (driver_ == Driver::Caller && crowded_)) return false;
       running_.swap(tasks_);
-      finished_ = stopping_ && running_.empty();
-      if (finished_) return false;
     }
     for (std::function<void()>& task : running_) std::exchange(task, nullptr)();
     running_.clear();
-    return true;
-  }
-
-  void run_timers() {
     const Instant now = clock_->now();
     while (!timers_.empty() && timers_.begin()->first.first <= now) {
       timers_.extract(timers_.begin()).mapped()();
     }
+    return true;
   }
 
   Duration time_to_wait() {
@@ -136,11 +169,13 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
   std::mutex mutex_;
   std::vector<std::function<void()>> tasks_;
   std::thread thread_;
-  bool started_ = false;
+  std::condition_variable roused_;
+  Driver driver_ = Driver::None;
+  bool crowded_ = false;
   bool sleeping_ = false;
   bool finished_ = false;
 
-  // The loop's thread alone uses these.
+  // The driver alone uses these.
   std::vector<std::function<void()>> running_;
   std::map<TimerKey, std::function<void()>> timers_;
   std::uint64_t timers_set_ = 0;

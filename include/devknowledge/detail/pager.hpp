@@ -16,7 +16,7 @@ namespace devknowledge::detail {
 class Pager {
  public:
   Pager(SearchRequest request, const Capabilities& transport)
-      : query_(std::move(request.data())), left_(request.limit().value_or(SIZE_MAX)) {
+      : left_(request.limit().value_or(SIZE_MAX)), query_(std::move(request).data()) {
     if (query_.page_size == 0 && transport.paging) {
       query_.page_size = static_cast<int>((std::min<std::size_t>)(left_, max_page_size));
     }
@@ -54,8 +54,8 @@ class Pager {
     return {};
   }
 
-  SearchQuery query_;
   std::size_t left_;
+  SearchQuery query_;
   std::unordered_set<std::string> tokens_;
   int empty_in_a_row_ = 0;
 };

@@ -20,6 +20,18 @@ inline std::string environment(const char* name) {
 /// write to a closed socket fails instead of raising SIGPIPE.
 std::thread start_thread(std::function<void()> body);
 
+/// While it lives, a write to a closed socket fails on this thread instead of raising SIGPIPE.
+class NoSigpipe {
+ public:
+  NoSigpipe();
+  NoSigpipe(const NoSigpipe&) = delete;
+  NoSigpipe& operator=(const NoSigpipe&) = delete;
+  ~NoSigpipe();
+
+ private:
+  bool was_blocked_;
+};
+
 /// Takes a thread that is about to end and cannot join itself. It is joined with the next such
 /// thread, or at exit.
 void join_later(std::thread thread);
