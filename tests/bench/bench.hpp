@@ -12,21 +12,13 @@
 
 namespace devknowledge::bench {
 
-/// The corpus, and the servers of servers.cpp.
-struct Setting {
-  std::vector<Document> corpus = load_corpus();
-  test::TempFolder folder;
-  test::ChildProcess servers{{BENCH_SERVERS}};
-  std::string https = servers.read_line();
-  std::string grpc = servers.read_line();
-  std::string redis = servers.read_line();
-  std::string ca_file = servers.read_line();
-
-  std::vector<std::string> names(std::size_t count, std::size_t first = 0) const {
-    std::vector<std::string> list(count);
-    for (std::string& name : list) name = numbered_name(corpus, first++);
-    return list;
-  }
+/// One run of servers.cpp.
+struct Servers {
+  test::ChildProcess process;
+  std::string https = process.read_line();
+  std::string grpc = process.read_line();
+  std::string redis = process.read_line();
+  std::string ca_file = process.read_line();
 
   /// For a client that makes a request for every call.
   ClientOptions uncached() const {
@@ -36,6 +28,21 @@ struct Setting {
             // The pacer does its work, and never has to hold a request.
             .quota = QuotaLimits{1 << 30, 1 << 30, 1 << 30, 1 << 30},
             .cache = {.max_bytes = 0}};
+  }
+};
+
+/// `extended` also has copies of the pages and the pages of set sizes. A search there would find
+/// the same text several times, and its reply would compress far too well.
+struct Setting {
+  std::vector<Document> corpus = load_corpus();
+  test::TempFolder folder;
+  Servers plain{test::ChildProcess({BENCH_SERVERS})};
+  Servers extended{test::ChildProcess({BENCH_SERVERS, "extended"})};
+
+  std::vector<std::string> names(std::size_t count, std::size_t first = 0) const {
+    std::vector<std::string> list(count);
+    for (std::string& name : list) name = numbered_name(corpus, first++);
+    return list;
   }
 };
 

@@ -22,7 +22,7 @@ std::string median_page(std::vector<Document> corpus) {
 // Goes round the corpus, `batch` names a call. The time is for one page.
 void store_hits(benchmark::State& state, const Setting& setting,
                 const std::shared_ptr<Store>& store, std::size_t batch) {
-  ClientOptions options = setting.uncached();
+  ClientOptions options = setting.extended.uncached();
   options.store = store;
   const std::size_t pages = 900;
   Client(options).batch_get(setting.names(pages));
@@ -48,7 +48,7 @@ double entries_in(const char* folder, const std::string& link_prefix = "") {
 void pending_calls(benchmark::State& state, const Setting& setting) {
   const auto count = static_cast<std::size_t>(state.range(0));
   const std::vector<std::string> names = setting.names(count);
-  ClientOptions options = setting.uncached();
+  ClientOptions options = setting.extended.uncached();
   options.quota->documents = 40;
   for ([[maybe_unused]] auto iteration : state) {
     state.PauseTiming();
@@ -80,7 +80,7 @@ void pending_calls(benchmark::State& state, const Setting& setting) {
 }  // namespace
 
 void add_cache_benchmarks(const Setting& setting) {
-  ClientOptions options = setting.uncached();
+  ClientOptions options = setting.extended.uncached();
   options.cache = {};
   const auto hit = [client = Client(options),
                     name = median_page(setting.corpus)](benchmark::State& state) {
@@ -100,7 +100,7 @@ void add_cache_benchmarks(const Setting& setting) {
         ->UseRealTime();
     add("hit/redis/" + std::to_string(batch),
         [&setting, batch](benchmark::State& state) {
-          store_hits(state, setting, open_redis_store(setting.redis).value(), batch);
+          store_hits(state, setting, open_redis_store(setting.extended.redis).value(), batch);
         })
         ->MeasureProcessCPUTime()
         ->UseRealTime();

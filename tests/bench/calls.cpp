@@ -60,8 +60,8 @@ Subject one_at_a_time(One one) {
   return subject;
 }
 
-Subject hand_written(const Setting& setting, bool parse) {
-  const auto client = std::make_shared<peer::HandWritten>(setting.https, setting.ca_file.c_str(),
+Subject hand_written(const Servers& servers, bool parse) {
+  const auto client = std::make_shared<peer::HandWritten>(servers.https, servers.ca_file.c_str(),
                                                           "test-key", parse);
   return one_at_a_time([client](const Work& work) {
     if (work.names.empty()) return static_cast<void>(client->search(work.query, hits));
@@ -84,13 +84,13 @@ void unary(::grpc::Channel& channel, const char* method, const Request& request)
   if (!status.ok()) throw std::runtime_error(status.error_message());
 }
 
-Subject bare_stub(const Setting& setting) {
+Subject bare_stub(const Servers& servers) {
   std::ostringstream roots;
-  roots << std::ifstream(setting.ca_file).rdbuf();
+  roots << std::ifstream(servers.ca_file).rdbuf();
   ::grpc::ChannelArguments arguments;
   arguments.SetMaxReceiveMessageSize(-1);
   const auto channel =
-      ::grpc::CreateCustomChannel(setting.grpc.substr(setting.grpc.find("//") + 2),
+      ::grpc::CreateCustomChannel(servers.grpc.substr(servers.grpc.find("//") + 2),
                                   ::grpc::SslCredentials({roots.str(), "", ""}), arguments);
   return one_at_a_time([channel](const Work& work) {
     if (work.names.empty()) {
@@ -110,7 +110,10 @@ void require(const std::vector<Result<Document>>& pages) {
   for (const Result<Document>& page : pages) page.value();
 }
 
-Subject blocking(const ClientOptions& options) {
+Subject blocking(const Servers& servers, TransportFactory transport, const std::string& endpoint) {
+  ClientOptions options = servers.uncached();
+  options.transport = std::move(transport);
+  options.endpoint = endpoint;
   const Client client(options);
   Subject subject = one_at_a_time([client](const Work& work) {
     if (work.names.empty())
@@ -211,25 +214,23 @@ void measure(benchmark::State& state, const Subject& subject, const std::vector<
 }  // namespace
 
 void add_call_benchmarks(const Setting& setting) {
-  ClientOptions mcp = setting.uncached();
-  mcp.transport = mcp_transport();
-  ClientOptions grpc = setting.uncached();
-  grpc.transport = grpc_transport();
-  grpc.endpoint = setting.grpc;
-  const std::vector<std::pair<std::string, std::function<Subject()>>> subjects{
-      {"floor", [&setting] { return hand_written(setting, false); }},
-      {"hand_written", [&setting] { return hand_written(setting, true); }},
-      {"rest", [&setting] { return blocking(setting.uncached()); }},
-      {"rest_future", [&setting] { return futures(Client(setting.uncached())); }},
-      {"rest_coroutine", [&setting] { return coroutine(Client(setting.uncached())); }},
-      {"mcp", [mcp] { return blocking(mcp); }},
-      {"grpc_stub", [&setting] { return bare_stub(setting); }},
-      {"grpc", [grpc] { return blocking(grpc); }}};
+  using S = const Servers&;
+  const std::vector<std::pair<std::string, Subject (*)(S)>> subjects{
+      {"floor", [](S s) { return hand_written(s, false); }},
+      {"hand_written", [](S s) { return hand_written(s, true); }},
+      {"rest", [](S s) { return blocking(s, rest_transport(), s.https); }},
+      {"rest_future", [](S s) { return futures(Client(s.uncached())); }},
+      {"rest_coroutine", [](S s) { return coroutine(Client(s.uncached())); }},
+      {"mcp", [](S s) { return blocking(s, mcp_transport(), s.https); }},
+      {"grpc_stub", bare_stub},
+      {"grpc", [](S s) { return blocking(s, grpc_transport(), s.grpc); }}};
   for (const auto& workload : workloads(setting)) {
+    const Servers& servers =
+        workload.first.starts_with("search") ? setting.plain : setting.extended;
     for (const auto& subject : subjects) {
       add("call/" + workload.first + '/' + subject.first,
-          [make = subject.second, round = workload.second](benchmark::State& state) {
-            measure(state, make(), round);
+          [&servers, make = subject.second, round = workload.second](benchmark::State& state) {
+            measure(state, make(servers), round);
           })
           ->MeasureProcessCPUTime()
           ->UseRealTime();

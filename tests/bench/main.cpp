@@ -5,11 +5,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   const bench::Setting setting;
-  if (setting.ca_file.empty()) return 1;
+  if (setting.plain.ca_file.empty() || setting.extended.ca_file.empty()) return 1;
   // For the programs that are timed whole.
-  ::setenv("DEVELOPERKNOWLEDGE_ENDPOINT", setting.https.c_str(), 1);
+  ::setenv("DEVELOPERKNOWLEDGE_ENDPOINT", setting.extended.https.c_str(), 1);
   ::setenv("DEVELOPERKNOWLEDGE_API_KEY", "test-key", 1);
-  ::setenv("SSL_CERT_FILE", setting.ca_file.c_str(), 1);
+  ::setenv("SSL_CERT_FILE", setting.extended.ca_file.c_str(), 1);
   ::setenv("no_proxy", "127.0.0.1,localhost", 1);
   bench::add_call_benchmarks(setting);
   bench::add_cache_benchmarks(setting);

@@ -16,15 +16,16 @@
 namespace devknowledge::bench {
 namespace {
 
-testing::FakeService make_service() {
-  const testing::FakeService service(
+testing::FakeService make_service(bool extended) {
+  testing::FakeService service(
       {.clock = nullptr, .quota = std::nullopt, .built_in_corpus = false, .keep_log = false});
   const std::vector<Document> corpus = load_corpus();
-  for (std::size_t i = 0; i < std::max(served_pages, corpus.size()); ++i) {
+  for (std::size_t i = 0; i < std::max(extended ? served_pages : 0, corpus.size()); ++i) {
     Document page = corpus[i % corpus.size()];
     page.name = numbered_name(corpus, i);
     service.add(page);
   }
+  if (!extended) return service;
   std::string text;
   for (std::size_t i = 0; text.size() < 30'000'000; ++i)
     text += corpus[i % corpus.size()].content + '\n';
@@ -64,8 +65,8 @@ std::vector<std::string> supervised(const std::string& command) {
   return {"sh", "-c", "PATH=$PATH:/usr/sbin; " + command + " >&2 & cat >/dev/null; kill $!; wait"};
 }
 
-void serve() {
-  const testing::FakeService service = make_service();
+void serve(bool extended) {
+  const testing::FakeService service = make_service(extended);
   const test::MockCertificate certificate;
   const test::TempFolder folder;
   const testing::HttpServer emulator(service);
@@ -90,4 +91,6 @@ void serve() {
 }  // namespace
 }  // namespace devknowledge::bench
 
-int main() { devknowledge::bench::serve(); }  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** /*argv*/) {  // NOLINT(bugprone-exception-escape)
+  devknowledge::bench::serve(argc > 1);
+}
