@@ -14,6 +14,11 @@ target_link_libraries(devknowledge
   PUBLIC Threads::Threads
   PRIVATE CURL::libcurl $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+# Nobody edits a vendored copy, and as one unit it takes half the work to compile.
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(devknowledge PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 if(devknowledge_WITH_SIMDJSON)
   target_sources(devknowledge PRIVATE json_simdjson.cpp)
   target_link_libraries(devknowledge PRIVATE simdjson::simdjson)

@@ -1,5 +1,5 @@
 # add_subdirectory() changes nothing of the parent's but to add our prefixed options and the core.
-# The core is built shared, without exceptions or RTTI, and without its optional dependencies.
+# The core is built shared, file by file, and without exceptions, RTTI or simdjson.
 source "$SOURCE/tests/packaging/common.sh"
 
 cp -R "$here/parent" "$SOURCE/tests/support" .
@@ -9,7 +9,7 @@ configure() {
   rm -rf build
   CXXFLAGS="$CXXFLAGS -fno-exceptions -fno-rtti" cmake -S parent -B build -DJSON="$json" \
     -DBUILD_SHARED_LIBS=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DFETCHCONTENT_FULLY_DISCONNECTED=ON \
-    -DDEVKNOWLEDGE_STRICT=ON "$@"
+    -DCMAKE_UNITY_BUILD=OFF -DDEVKNOWLEDGE_STRICT=ON "$@"
 }
 state() { tr ';' '\n' <build/state | grep -vE '^(DEVKNOWLEDGE_|devknowledge_.*=|VENDORED=|$)' | sort -u; }
 
