@@ -43,8 +43,12 @@ const passed = all => Object.fromEntries(Object.entries(all).filter(([n]) => !ho
 let connections = 0, requests = 0, goaways = 0;
 
 function goAway(session) {
-  if (!session.closed) ++goaways;
-  session.close();
+  if (session.leaving || session.destroyed) return;
+  session.leaving = true;
+  ++goaways;
+  // Node 18's close() alone can hang up before it has sent the frame or the reply.
+  session.goaway();
+  setImmediate(() => session.close());
 }
 
 function relay(session, stream, reply) {
