@@ -60,11 +60,12 @@ TEST_F(Http2, ConcurrentCallsShareOneConnectionFromTheStart) {
 
 TEST_F(Http2, CancellingOneStreamLeavesTheOthers) {
   std::atomic<bool> cancelled = false;
-  const Client client =
-      client_of(in_turn({hanging, [&](const MockRequest& r, MockConnection& peer) {
-                           while (!cancelled && peer.pause(5ms)) continue;
-                           page(r, peer);
-                         }}));
+  // Not in_turn(): the second request's handler may start before the first one's.
+  const Client client = client_of([&](const MockRequest& request, MockConnection& peer) {
+    if (request.target.find("search") != std::string::npos) return hanging(request, peer);
+    while (!cancelled && peer.pause(5ms)) continue;
+    page(request, peer);
+  });
   std::stop_source stop;
   auto doomed = client.search_page_async("q", CallOptions().stop_token(stop.get_token()));
   ASSERT_TRUE(origin.wait_for_requests(1));
