@@ -26,9 +26,10 @@ class QuotaMeter {
   /// Charges every window that the query draws on, or none if one is full.
   Status charge(const Query& query, const Clock& clock) {
     std::vector<Window*> windows;
-    if (std::holds_alternative<DocumentsQuery>(query)) windows = {&documents_};
-    if (std::holds_alternative<SearchQuery>(query)) windows = {&search_};
-    if (std::holds_alternative<AnswerQuery>(query)) windows = {&day_, &answers_, &search_};
+    if (std::holds_alternative<DocumentsQuery>(query)) windows.push_back(&documents_);
+    if (std::holds_alternative<SearchQuery>(query)) windows.push_back(&search_);
+    if (std::holds_alternative<AnswerQuery>(query))
+      windows = std::vector{&day_, &answers_, &search_};
     for (Window* window : windows) {
       if (window->used == 0 || clock.now() >= window->end) open(*window, clock);
       if (window->used >= window->limit) return refusal(*window);

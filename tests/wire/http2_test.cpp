@@ -39,7 +39,9 @@ class Http2 : public ::testing::Test {
 
  protected:
   const MockServer origin{[this](const MockRequest& request, MockConnection& peer) {
-    const MockServer::Handler handler = (std::lock_guard(mutex_), handler_);
+    std::unique_lock lock(mutex_);
+    const MockServer::Handler handler = handler_;
+    lock.unlock();
     handler(request, peer);
   }};
   const Http2Front front{origin.url()};
