@@ -43,6 +43,8 @@ function(devknowledge_configure target)
     # GCC takes an included source for a header.
     target_compile_options(${target} PRIVATE
                            $<$<BOOL:$<TARGET_PROPERTY:UNITY_BUILD>>:-Wno-subobject-linkage>)
+    # At -O3, GCC 12 sees an overlap in "x" + std::string() that is not there.
+    target_compile_options(${target} PRIVATE $<$<VERSION_LESS:$<CXX_COMPILER_VERSION>,13>:-Wno-restrict>)
   endif()
 endfunction()
 

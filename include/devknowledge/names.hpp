@@ -47,7 +47,7 @@ inline Result<std::string_view> page_address(std::string_view url) {
   const std::string_view host = url.substr(0, url.find('/'));
   if (contains(host, "@")) return invalid("A document's URL cannot hold a user name or password.");
   if (host.empty() || contains(host, " ") || has_control(host)) {
-    return invalid("\"" + excerpt(url) + "\" is not a document name or URL: it has no host.");
+    return invalid('"' + excerpt(url) + "\" is not a document name or URL: it has no host.");
   }
   url = url.substr(0, url.find_last_not_of('/') + 1);
   for (const std::string_view suffix : {".md.txt", ".md"}) {

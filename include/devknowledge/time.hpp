@@ -78,7 +78,7 @@ inline std::string describe(Duration duration) {
   const auto milliseconds = std::chrono::duration_cast<std::chrono::milliseconds>(duration).count();
   if (milliseconds < 1000) return std::to_string(milliseconds) + " ms";
   const auto tenths = milliseconds / 100 % 10;
-  return std::to_string(milliseconds / 1000) + (tenths ? "." + std::to_string(tenths) : "") + " s";
+  return std::to_string(milliseconds / 1000) + (tenths ? '.' + std::to_string(tenths) : "") + " s";
 }
 
 }  // namespace detail

@@ -120,7 +120,7 @@ class MaskParser {
     return true;
   }
 
-  bool at_end() { return rest_.empty() || fail("\"" + excerpt(rest_, 20) + "\" is unexpected"); }
+  bool at_end() { return rest_.empty() || fail('"' + excerpt(rest_, 20) + "\" is unexpected"); }
 
   bool fail(std::string problem) {
     problem_ = std::move(problem);

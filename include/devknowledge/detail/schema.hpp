@@ -87,7 +87,9 @@ template <class T>
 void keep_leaves(T& value, std::uint32_t bits) {
   if ((bits & leaf_bits(0, leaf_count<T>())) == 0) {
     value = T();
-  } else if constexpr (is_list<T>) {
+    return;
+  }
+  if constexpr (is_list<T>) {
     for (auto& item : value) keep_leaves(item, bits);
   } else if constexpr (Message<T>) {
     for_each_field<T>([&]<class V>(std::string_view, V T::*member) {
