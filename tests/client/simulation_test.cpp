@@ -36,7 +36,7 @@ class Simulation {
       : random_(seed), rig_(live_pages, {.quota = std::nullopt, .name_missing = seed % 2 == 0}) {
     rig_.clock->pause();
     rig_.options.quota = tight;
-    rig_.options.cache.max_bytes = seed % 3 * 20'000;
+    rig_.options.cache.max_bytes = std::size_t{20'000} * (seed % 3);
     rig_.options.random = [jitter = std::mt19937(seed)]() mutable {
       return static_cast<double>(jitter() % 1000) / 1000;
     };
@@ -95,6 +95,7 @@ class Simulation {
       return client_->search_documents_async(page_name(below(30)), options).then(completed);
     std::vector<std::size_t> numbers(kind < 5 ? 1 + below(50) : 1);
     std::vector<std::string> names;
+    names.reserve(numbers.size());
     for (std::size_t& number : numbers) names.push_back(page_name(number = below(live_pages + 8)));
     const bool basic = below(6) == 0;
     client_

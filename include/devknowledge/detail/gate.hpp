@@ -122,7 +122,8 @@ class Gate {
     pump_ = runtime_.soon([this] {
       pump_.reset();
       // Answers come before searches, a stream of which would otherwise take every shared slot.
-      for (auto each = lines_.rbegin(); each != lines_.rend(); ++each) serve(*each);
+      using enum QuotaGroup;
+      for (const QuotaGroup group : {Answers, Search, Documents, None}) serve(line(group));
     });
   }
 
