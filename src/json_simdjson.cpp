@@ -20,18 +20,19 @@ bool copy_tree(element from, Json& to, std::size_t depth, std::size_t& values) {
   switch (from.type()) {
     case element_type::OBJECT: {
       const simdjson::dom::object source = from.get_object().value_unsafe();
-      auto& members = *(to = Json::Object()).as<Json::Object>();
+      auto& members = to.emplace<Json::Object>();
       if (depth == max_json_depth || source.size() > max_json_values) return false;
       members.reserve(source.size());
       for (const auto [name, value] : source) {
-        members.push_back({std::string(name), {}});
-        if (!copy_tree(value, members.back().value, depth + 1, values)) return false;
+        Json::Member& member = members.emplace_back();
+        member.name.append(name);
+        if (!copy_tree(value, member.value, depth + 1, values)) return false;
       }
       break;
     }
     case element_type::ARRAY: {
       const simdjson::dom::array source = from.get_array().value_unsafe();
-      auto& items = *(to = Json::Array()).as<Json::Array>();
+      auto& items = to.emplace<Json::Array>();
       if (depth == max_json_depth || source.size() > max_json_values) return false;
       items.reserve(source.size());
       for (const element item : source) {
@@ -40,7 +41,7 @@ bool copy_tree(element from, Json& to, std::size_t depth, std::size_t& values) {
       break;
     }
     case element_type::STRING:
-      to = from.get_string().value_unsafe();
+      to.emplace<std::string>(from.get_string().value_unsafe());
       break;
     case element_type::INT64:
       to = from.get_int64().value_unsafe();

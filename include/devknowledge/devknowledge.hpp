@@ -1,7 +1,6 @@
 #pragma once
 
-// The client, and all that a call takes or returns. These stand apart, to keep this header quick
-// to compile: retry.hpp (the retry loop for your own callable), pacer.hpp and store.hpp.
+// The whole core. Each add-on has a header of its own: grpc.hpp, sqlite.hpp, redis.hpp, testing/.
 
 #include "devknowledge/classifier.hpp"
 #include "devknowledge/client.hpp"
@@ -10,5 +9,7 @@
 #include "devknowledge/json.hpp"
 #include "devknowledge/mcp.hpp"
 #include "devknowledge/names.hpp"
-#include "devknowledge/retry_policy.hpp"
+#include "devknowledge/pacer.hpp"
+#include "devknowledge/retry.hpp"
+#include "devknowledge/store.hpp"
 #include "devknowledge/version.hpp"

@@ -1,6 +1,6 @@
 // Checks this library against the real service, with your key:
 //
-//     DEVELOPERKNOWLEDGE_API_KEY=... build/tests/live_test --live
+//     DEVELOPERKNOWLEDGE_API_KEY=... build/test/tests/live_test --live
 //
 // It spends about ten requests and one of the day's answers. CTest runs it only on the emulator.
 

@@ -50,6 +50,12 @@ class Json {
     return std::get_if<T>(&value_);
   }
 
+  /// Makes it a T, in place.
+  template <class T, class... Arguments>
+  T& emplace(Arguments... arguments) {
+    return value_.emplace<T>(arguments...);
+  }
+
   bool is_null() const { return value_.index() == 0; }
   bool is_true() const { return as<bool>() != nullptr && *as<bool>(); }
   const std::string& text() const { return or_empty<std::string>(); }
