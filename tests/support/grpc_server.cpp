@@ -209,17 +209,3 @@ ClientOptions GrpcServer::client_options() const {
 }
 
 }  // namespace devknowledge::test
-
-// A system's gRPC is not built for ThreadSanitizer, which then sees its accesses but not its locks.
-// These cover gRPC and the server above. The client's transport stays under watch.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-extern "C" const char* __tsan_default_suppressions() {
-  return "race:libgrpc\n"
-         "race:libgpr\n"
-         "race:libabsl\n"
-         "race:libssl\n"
-         "race:libcrypto\n"
-         "race:^grpc::\n"
-         "race:include/grpcpp/\n"
-         "race:support/grpc_server.cpp\n";
-}
