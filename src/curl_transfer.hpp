@@ -5,7 +5,6 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include <algorithm>
 #include <array>
 #include <chrono>
 #include <memory>
@@ -167,14 +166,7 @@ class CurlTransfer {
 
   void on_body(std::string_view bytes) {
     body_bytes_ += bytes.size();
-    if (oversize()) return;
-    // A compressed body's size is not known. Room that is never written costs no memory, and
-    // growing by four saves most of the copying.
-    std::string& body = response_.body;
-    if (const std::size_t size = body.size() + bytes.size(); size > body.capacity()) {
-      body.reserve(std::min(size * 4, connection_.max_reply_bytes));
-    }
-    body += bytes;
+    if (!oversize()) response_.body += bytes;
     grown_ = request_.on_progress != nullptr;
   }
 

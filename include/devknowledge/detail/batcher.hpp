@@ -169,9 +169,10 @@ class Batcher {
     // Google's front end takes about 16 KB. One name is at most 6 KB, so the first always fits.
     std::size_t url_bytes = 0;
     return queue_.take(sizer_.batch_size(), [&](const Want& want) {
+      if (!for_documents() || !context_.capabilities.names_in_url) return true;
       url_bytes += sizeof("&names");
       for (const char c : want.key) url_bytes += is_alnum(c) || c == '-' || c == '.' ? 1U : 3U;
-      return !for_documents() || !context_.capabilities.names_in_url || url_bytes <= 15'000;
+      return url_bytes <= 15'000;
     });
   }
 
