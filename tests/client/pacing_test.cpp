@@ -40,6 +40,7 @@ TEST(Pacing, NoWindowOverflowsWithThreadsRetriesAndSearches) {
   Rig rig(304, {.quota = std::nullopt, .latency = 20ms});
   rig.options.quota = QuotaLimits();
   rig.options.batching = false;
+  rig.options.retry = ExponentialBackoff{.max_attempts = 20};
   rig.service.on_request([count = 0](const Query&) mutable {
     return ++count % 10 == 0 ? Fault::error(StatusCode::Unavailable) : Fault();
   });
@@ -55,8 +56,10 @@ TEST(Pacing, NoWindowOverflowsWithThreadsRetriesAndSearches) {
     });
   }
   threads.clear();
-  EXPECT_EQ(busiest(rig.times<DocumentsQuery>(), 60s), 100U);
-  EXPECT_EQ(busiest(rig.times<SearchQuery>(), 60s), 100U);
+  // Which group fills its window first, and so holds the threads back, is up to the scheduler.
+  EXPECT_EQ(
+      std::max(busiest(rig.times<DocumentsQuery>(), 60s), busiest(rig.times<SearchQuery>(), 60s)),
+      100U);
 }
 
 TEST(Pacing, ClientsCanShareAPacer) {
