@@ -53,7 +53,8 @@ function(devknowledge_emulated_test name)
 endfunction()
 
 devknowledge_test(base SOURCES
-  base/builders_test.cpp base/classifier_test.cpp base/retry_test.cpp json/json_test.cpp)
+  base/builders_test.cpp base/classifier_test.cpp base/on_stop_test.cpp base/retry_test.cpp
+  json/json_test.cpp)
 devknowledge_test(engine LIBRARIES devknowledge::testing SOURCES
   cache/cache_test.cpp cache/store_queue_test.cpp engine/async_test.cpp engine/calls_test.cpp
   engine/observer_test.cpp)

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "devknowledge/clock.hpp"
+#include "devknowledge/detail/base/on_stop.hpp"
 #include "devknowledge/detail/base/retrier.hpp"
 #include "devknowledge/result.hpp"
 #include "devknowledge/retry_policy.hpp"
@@ -35,7 +36,7 @@ namespace detail {
 class Sleep final : Clock::Sleeper {
  public:
   Sleep(Clock& clock, Instant until, const std::stop_token& stop) {
-    const std::stop_callback on_stop(stop, [this] { wake(); });
+    const OnStop on_stop(stop, [this] { wake(); });
     while (!stop.stop_requested() && clock.now() < until) {
       const Duration wait = clock.idle(*this, until);
       constexpr Duration longest = std::chrono::hours(1);

@@ -20,7 +20,8 @@ enum BatchGroup : std::uint32_t { Saved = 1, Listed, Linked, FirstOfDead };
 
 class Run {
  public:
-  Run(const Client& client, OutDir& folder, const Job& job, CallOptions options, KnownNames known)
+  Run(const Client& client, OutDir& folder, const Job& job, CallOptions options,
+      std::stop_source stop, KnownNames known)
       : client_(client),
         folder_(folder),
         job_(job),
@@ -28,7 +29,7 @@ class Run {
         known_(std::move(known)),
         journal_(folder, client.clock().wall_time()),
         listed_(job.names.begin(), job.names.end()),
-        on_stop_(options_.stop_token(), [this] { stop_.request_stop(); }) {
+        stop_(std::move(stop)) {
     options_.stop_token(stop_.get_token());
   }
 
@@ -244,20 +245,20 @@ class Run {
   std::size_t done_ = 0;
   Report report_;
   std::stop_source stop_;
-  std::stop_callback<std::function<void()>> on_stop_;
 };
 
 }  // namespace
 
-Report run(const Client& client, OutDir& folder, const Job& job, CallOptions options) {
+Report run(const Client& client, OutDir& folder, const Job& job, CallOptions options,
+           std::stop_source stop) {
   Result<KnownNames> known = KnownNames::load(folder);
   Report refused;
   refused.status = known ? folder.begin_run() : known.status();
   refused.unchecked = job.names.size();
   if (!refused.status.ok()) return refused;
   if (options.cache() != CacheMode::Offline) options.cache(CacheMode::Refresh);
-  return Run(client, folder, job, client.for_steps(std::move(options)), std::move(*known))
-      .execute();
+  options = client.for_steps(std::move(options));
+  return Run(client, folder, job, std::move(options), std::move(stop), std::move(*known)).execute();
 }
 
 }  // namespace devknowledge::mirror

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,8 @@ struct Report {
 
 /// Makes the folder agree with the service. It asks for every page, 20 to a request, unless an
 /// unfinished run has checked it or the calls are offline. The timeout is for the whole run.
-Report run(const Client& client, OutDir& folder, const Job& job, CallOptions options);
+/// `stop` takes the place of the stop token of `options`, and a fatal error also requests it.
+Report run(const Client& client, OutDir& folder, const Job& job, CallOptions options,
+           std::stop_source stop = {});
 
 }  // namespace devknowledge::mirror

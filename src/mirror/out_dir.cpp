@@ -112,6 +112,10 @@ Status OutDir::check_own(const fs::path& path) {
   if (is_listed(path) || !fs::exists(status)) return {};
   listings_.erase(path.parent_path().native());
   if (is_listed(path)) return {};
+  constexpr std::size_t windows_limit = 260;
+  if (fs::absolute(path, ignored).native().size() >= windows_limit) {
+    return cannot_write(path, "the path is too long for Windows, or is taken for another page's");
+  }
   return cannot_write(path, "this file system does not tell it from another page's name");
 }
 

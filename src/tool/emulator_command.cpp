@@ -1,5 +1,5 @@
-#include <condition_variable>
 
+#include <thread>
 #include "commands.hpp"
 #include "devknowledge/testing/http_server.hpp"
 
@@ -24,10 +24,12 @@ std::string announcement(const testing::HttpServer& server, Format format) {
          " DEVELOPERKNOWLEDGE_API_KEY=" + key + '\n';
 }
 
+// It polls, because MinGW's std::condition_variable_any can hang on a stop request.
 void wait_for_stop(const std::stop_token& stop, Duration limit) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, limit, [] { return false; });
+  const Instant end = std::chrono::steady_clock::now() + limit;
+  while (!stop.stop_requested() && std::chrono::steady_clock::now() < end) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
 }
 
 }  // namespace

@@ -79,7 +79,8 @@ Status run_mirror(const Context& context, const Client& client, const mirror::Fo
   };
   context.console->start_job(names.size(), context.quota());
   mirror::OutDir folder = folder_of(arguments, form);
-  const mirror::Report report = mirror::run(client, folder, job, context.call_options());
+  const mirror::Report report =
+      mirror::run(client, folder, job, context.call_options(), context.stop);
   context.console->start_job(0, {});
   if (!report.added.empty()) context.say_age(report.oldest, "The oldest page");
   tell(context, report);

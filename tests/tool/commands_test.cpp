@@ -260,7 +260,7 @@ TEST_F(Tool, TheEmulatorSaysWhereItIsAndServesUntilStopped) {
   const std::string url = line.substr(line.find("http"), line.rfind(' ') - line.find("http"));
   EXPECT_THAT(output({"search", "--full", "create a bucket", "--endpoint", url}),
               HasSubstr("## Bucket names"));
-  EXPECT_EQ(emulator.stop(SIGTERM).code, 0);
+  EXPECT_EQ(emulator.stop(SIGINT).code, 0);
 }
 
 TEST_F(Tool, OfflineServesTheStoreAndSaysHowOld) {

@@ -35,7 +35,7 @@ class CallRunner {
       call->timer = context_.runtime.at(call->deadline, interrupter(call, StopReason::Deadline));
     }
     if (call->options.stop_token().stop_possible()) {
-      call->on_stop = std::make_unique<std::stop_callback<std::function<void()>>>(
+      call->on_stop = std::make_unique<OnStop>(
           call->options.stop_token(),
           [&runtime = context_.runtime, task = interrupter(call, StopReason::Cancelled)] {
             runtime.post(task);

@@ -4,12 +4,12 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "devknowledge/call_options.hpp"
+#include "devknowledge/detail/base/on_stop.hpp"
 #include "devknowledge/observer.hpp"
 #include "devknowledge/query.hpp"
 #include "devknowledge/runtime.hpp"
@@ -44,7 +44,7 @@ struct ClientCall {
   std::shared_ptr<Lane> lane{};
   Pending timer{};
   Pending lookup{};
-  std::unique_ptr<std::stop_callback<std::function<void()>>> on_stop{};
+  std::unique_ptr<OnStop> on_stop{};
 
   bool is_open(std::size_t index) const { return open > 0 && !items[index].result; }
 
