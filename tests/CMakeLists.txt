@@ -57,7 +57,7 @@ devknowledge_test(base SOURCES
   json/json_test.cpp)
 devknowledge_test(engine LIBRARIES devknowledge::testing SOURCES
   cache/cache_test.cpp cache/store_queue_test.cpp engine/async_test.cpp engine/calls_test.cpp
-  engine/observer_test.cpp)
+  engine/event_source_test.cpp engine/observer_test.cpp)
 devknowledge_test(scheduler LIBRARIES devknowledge::testing SOURCES
   scheduler/anonymous_test.cpp scheduler/batching_test.cpp scheduler/faults_test.cpp
   scheduler/live_traffic_test.cpp scheduler/pacing_test.cpp scheduler/retries_test.cpp

@@ -60,6 +60,17 @@ struct HttpRequest {
   std::function<void(HttpResponse&)> on_progress{};
 };
 
+/// A source of I/O that has its own way to wait, such as gRPC's completion queue. The event loop
+/// waits in it, so its replies need no change of thread. Only wake() is called off the loop.
+class EventSource : public Clock::Sleeper {
+ public:
+  virtual ~EventSource() = default;
+  /// Whether it has work under way. Only then is it polled, and a fake clock stands still.
+  virtual bool busy() const = 0;
+  /// Waits for an event, a wake() or `timeout`, and runs the callbacks that are due.
+  virtual void poll(Duration timeout) = 0;
+};
+
 /// What a Transport gets from its client. Only post() and clock() may be used off the event loop.
 class Runtime {
  public:
@@ -73,6 +84,10 @@ class Runtime {
   [[nodiscard]] virtual Pending fetch(HttpRequest request, Done<HttpResponse> done) = 0;
   /// Marks real work that runs on another thread, during which a fake clock stands still.
   [[nodiscard]] virtual Pending hold() = 0;
+
+  /// Polls `source` from now on. The runtime keeps it, and may wake it after the transport has
+  /// gone.
+  virtual void add_source(std::shared_ptr<EventSource> source) = 0;
 
   /// Runs `task` once the running callback has returned.
   [[nodiscard]] Pending soon(std::function<void()> task) { return at({}, std::move(task)); }

@@ -26,6 +26,7 @@ class CannedRuntime final : public Runtime {
   void post(std::function<void()> /*task*/) override {}
   Pending at(Instant /*when*/, std::function<void()> /*task*/) override { return {}; }
   Pending hold() override { return {}; }
+  void add_source(std::shared_ptr<EventSource> /*source*/) override {}
   Pending fetch(HttpRequest /*request*/, Done<HttpResponse> done) override {
     done(std::move(response_));
     return {};

@@ -1,26 +1,20 @@
 #include <grpcpp/channel.h>
-#include <grpcpp/completion_queue.h>
 #include <grpcpp/generic/generic_stub.h>
 
 #include <algorithm>
-#include <atomic>
 #include <chrono>
 #include <memory>
-#include <optional>
 #include <string>
-#include <thread>
 #include <utility>
 
+#include "call_queue.hpp"
 #include "channel.hpp"
-#include "devknowledge/detail/runtime/worker.hpp"
 #include "devknowledge/grpc.hpp"
 #include "route.hpp"
 
 namespace devknowledge::detail {
 namespace {
 
-// Calls start on the event loop. One thread waits on the completion queue, where gRPC also does
-// its reading, and decodes the replies. gRPC's callback API would add a hop to each call.
 class GrpcTransport final : public Transport {
  public:
   GrpcTransport(Runtime& runtime, const Connection& connection, GrpcTarget target)
@@ -31,11 +25,8 @@ class GrpcTransport final : public Transport {
                  (connection.api_version == ApiVersion::V1 ? "v1" : "v1alpha") +
                  ".DeveloperKnowledge/") {}
 
-  // Every call has been cancelled by now, so the queue drains at once.
   ~GrpcTransport() override {
-    if (!queue_) return;
-    queue_->Shutdown();
-    thread_.join();
+    if (queue_) queue_->close();
   }
 
   Capabilities capabilities() const override { return {.name = "gRPC"}; }
@@ -46,42 +37,17 @@ class GrpcTransport final : public Transport {
     }
     connect();
     const GrpcRoute route = grpc_route(attempt.query);
-    auto call = std::make_shared<Call>();
-    auto ticket = std::make_unique<Ticket>(runtime_, std::move(done), call);
-    call->read = route.read;
-    call->complete = ticket->result.completer();
-    call->self = call;
+    const auto call = std::make_shared<GrpcCall>();
     describe(call->context, attempt, route);
-    const ::grpc::Slice request(route.request);
-    call->reader = ::grpc::GenericStub(channel_).PrepareUnaryCall(
-        &call->context, service_ + route.method, ::grpc::ByteBuffer(&request, 1), &*queue_);
-    started_.fetch_add(1, std::memory_order_release);
-    call->reader->StartCall();
-    call->reader->Finish(&call->reply, &call->status, call.get());
-    return ticket;
+    call->done = [this, read = route.read, done = std::move(done)](GrpcCall& ended) {
+      const std::size_t bytes = ended.reply.Length();
+      done({ended.status.ok() ? read(ended.reply) : failure(ended.status), bytes});
+    };
+    ::grpc::GenericStub stub(channel_);
+    return queue_->start(call, stub, service_ + route.method, route.request);
   }
 
  private:
-  struct Call {
-    ::grpc::ClientContext context;
-    std::unique_ptr<::grpc::ClientAsyncResponseReader<::grpc::ByteBuffer>> reader;
-    ::grpc::ByteBuffer reply;
-    ::grpc::Status status;
-    decltype(GrpcRoute::read) read = nullptr;
-    std::function<void(Outcome)> complete;
-    std::shared_ptr<Call> self;  // Until the queue gives the call back.
-  };
-
-  struct Ticket final : Operation {
-    Ticket(Runtime& runtime, std::function<void(Outcome)> done, std::weak_ptr<Call> started)
-        : result(runtime, std::move(done)), call(std::move(started)) {}
-    ~Ticket() override {
-      if (const auto running = call.lock()) running->context.TryCancel();
-    }
-    Offloaded<Outcome> result;
-    std::weak_ptr<Call> call;
-  };
-
   // gRPC aborts the process on any other metadata.
   static Status check(const Headers& headers) {
     for (const auto& [name, value] : headers) {
@@ -108,26 +74,14 @@ class GrpcTransport final : public Transport {
 
   void connect() {
     if (!queue_) {
-      queue_.emplace();
-      thread_ = start_thread([this] { serve(); });
+      queue_ = std::make_shared<CallQueue>();
+      runtime_.add_source(queue_);
     }
+    queue_->catch_up();
     // A channel that has failed to connect refuses calls until its own backoff ends, which may be
     // long after ours.
     if (!channel_ || channel_->GetState(false) == GRPC_CHANNEL_TRANSIENT_FAILURE) {
       channel_ = target_.open();
-    }
-  }
-
-  void serve() {
-    void* tag = nullptr;
-    for (bool ok = false; queue_->Next(&tag, &ok);) {
-      static_cast<void>(started_.load(std::memory_order_acquire));
-      std::shared_ptr<Call> call = std::move(static_cast<Call*>(tag)->self);
-      const std::size_t bytes = call->reply.Length();
-      Outcome outcome{call->status.ok() ? call->read(call->reply) : failure(call->status), bytes};
-      const std::function<void(Outcome)> complete = std::move(call->complete);
-      call.reset();
-      complete(std::move(outcome));
     }
   }
 
@@ -148,11 +102,8 @@ class GrpcTransport final : public Transport {
   const Connection connection_;
   const GrpcTarget target_;
   const std::string service_;
-  std::optional<::grpc::CompletionQueue> queue_;  // Starts gRPC, so it waits for the first call.
+  std::shared_ptr<CallQueue> queue_;  // Starts gRPC, so it waits for the first call.
   std::shared_ptr<::grpc::Channel> channel_;
-  std::thread thread_;
-  // Repeats the ordering that the queue gives, which ThreadSanitizer cannot see in a system's gRPC.
-  std::atomic<unsigned> started_ = 0;
 };
 
 }  // namespace

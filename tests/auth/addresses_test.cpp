@@ -27,6 +27,7 @@ class Addresses : public CredentialsTest, public Runtime {
   std::vector<HttpRequest> asked;
 
  private:
+  void add_source(std::shared_ptr<EventSource> /*source*/) override {}
   Clock& clock() override { return *CredentialsTest::clock; }
   void post(std::function<void()> /*task*/) override { ADD_FAILURE(); }
   Pending at(Instant /*when*/, std::function<void()> /*task*/) override { return {}; }

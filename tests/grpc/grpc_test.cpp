@@ -154,6 +154,33 @@ TEST_F(Grpc, TheNextAttemptConnectsAtOnceAfterAnOutage) {
   EXPECT_TRUE(client.get(name, once).ok());
 }
 
+TEST_F(Grpc, AConnectionThatClosedWhileIdleIsNotUsed) {
+  std::optional<GrpcServer> server(service);
+  const int port = server->port();
+  const Client client(server->client_options());
+  ASSERT_TRUE(client.get(name, once).ok());
+  server.reset();
+  server.emplace(service, GrpcServerOptions{.port = port});
+  EXPECT_EQ(client.answer("otters", once).status().code(), StatusCode::Ok);
+}
+
+TEST_F(Grpc, AStalledCallHoldsUpNeitherOtherCallsNorItsOwnStop) {
+  const GrpcServer server(service);
+  std::promise<void> arrived;
+  service.on_request([&](const Query& query) {
+    if (!std::holds_alternative<AnswerQuery>(query)) return Fault();
+    arrived.set_value();
+    return Fault::stall();
+  });
+  const Client client(server.client_options());
+  std::stop_source stop;
+  Future<Answer> answer = client.answer_async("otters", CallOptions().stop_token(stop.get_token()));
+  arrived.get_future().wait();
+  for (int i = 0; i < 20; ++i) EXPECT_TRUE(client.get(name, once).ok());
+  stop.request_stop();
+  EXPECT_EQ(answer.get().status().code(), StatusCode::Cancelled);
+}
+
 TEST_F(Grpc, AConnectionLostInACallMayHaveCarriedIt) {
   std::optional<GrpcServer> server(service);
   std::promise<void> arrived;

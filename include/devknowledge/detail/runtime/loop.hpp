@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
@@ -21,8 +22,8 @@ namespace devknowledge::detail {
 /// lone blocking caller. Make it with std::make_shared, and call stop() before dropping it.
 class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
  public:
-  Loop(std::shared_ptr<Clock> clock, std::unique_ptr<Network> network)
-      : clock_(std::move(clock)), network_(std::move(network)) {}
+  Loop(std::shared_ptr<Clock> clock, std::shared_ptr<Network> network)
+      : clock_(std::move(clock)), network_(std::move(network)), sources_{network_} {}
 
   Clock& clock() override { return *clock_; }
 
@@ -43,7 +44,7 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
     {
       const NoSigpipe guard;
       on_event_loop() = true;
-      while (take_turn() && !done()) network_->poll(time_to_wait());
+      while (take_turn() && !done()) wait_for_events();
       on_event_loop() = false;
     }
     lock = std::unique_lock(mutex_);
@@ -59,6 +60,10 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
   }
 
   Pending hold() override { return std::make_unique<Hold>(holds_); }
+
+  void add_source(std::shared_ptr<EventSource> source) override {
+    sources_.push_back(std::move(source));
+  }
 
   /// Runs `last` and whatever is posted meanwhile, then ends the thread. From another thread it
   /// waits for that.
@@ -103,9 +108,9 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
     tasks_.push_back(std::move(task));
     clock_->busy(*network_);
     if (driver_ == Driver::None) return rouse(std::move(lock));
-    if (!std::exchange(sleeping_, false)) return;
+    EventSource* sleeper = std::exchange(sleeping_in_, nullptr);
     lock.unlock();
-    network_->wake();
+    if (sleeper != nullptr) sleeper->wake();
   }
 
   void rouse(std::unique_lock<std::mutex> lock) {
@@ -115,9 +120,12 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
     roused_.notify_one();
   }
 
+  static bool is_busy(const std::shared_ptr<EventSource>& source) { return source->busy(); }
+  bool busy() const { return holds_ > 0 || std::any_of(sources_.begin(), sources_.end(), is_busy); }
+
   // Leaves the loop without a driver if it has nothing to do. The lock is held.
   bool rest() {
-    if (!tasks_.empty() || !timers_.empty() || holds_ > 0 || network_->busy()) return false;
+    if (!tasks_.empty() || !timers_.empty() || busy()) return false;
     driver_ = Driver::None;
     clock_->idle(*network_, never);
     return true;
@@ -131,7 +139,7 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
         roused_.wait(lock, [this] { return driver_ == Driver::Thread; });
       } else {
         lock.unlock();
-        network_->poll(time_to_wait());
+        wait_for_events();
       }
     }
     network_->close();
@@ -142,7 +150,7 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
   bool take_turn() {
     {
       const std::lock_guard lock(mutex_);
-      sleeping_ = false;
+      sleeping_in_ = nullptr;
       finished_ = stopping_ && tasks_.empty();
       if (finished_ || (driver_ == Driver::Caller && crowded_)) return false;
       running_.swap(tasks_);
@@ -156,18 +164,35 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
     return true;
   }
 
-  Duration time_to_wait() {
+  void wait_for_events() {
+    if (std::count_if(sources_.begin(), sources_.end(), is_busy) > 1) return poll_in_turn();
+    const auto found = std::find_if(sources_.begin(), sources_.end(), is_busy);
+    EventSource& source = found != sources_.end() ? **found : *network_;
+    source.poll(time_to_wait(source));
+  }
+
+  // No one wait covers two sources. They are seldom both busy, as when a token is renewed beside
+  // gRPC calls. A callback may add a source, so the list is copied.
+  void poll_in_turn() {
+    constexpr Duration longest_wait = std::chrono::milliseconds(1);
+    network_->poll((std::min)(time_to_wait(*network_), longest_wait));
+    for (const std::shared_ptr<EventSource>& source : std::vector(sources_)) {
+      if (source != network_) source->poll({});
+    }
+  }
+
+  Duration time_to_wait(EventSource& source) {
     const Instant next = timers_.empty() ? never : timers_.begin()->first.first;
     // Under the lock, so that the clock cannot hear "idle" after a post has told it "busy".
     const std::lock_guard lock(mutex_);
     if (!tasks_.empty() || stopping_) return {};
-    sleeping_ = true;
-    if (holds_ > 0 || network_->busy()) return next - clock_->now();
+    sleeping_in_ = &source;
+    if (busy()) return next - clock_->now();
     return clock_->idle(*network_, next);
   }
 
   const std::shared_ptr<Clock> clock_;
-  const std::unique_ptr<Network> network_;
+  const std::shared_ptr<Network> network_;
 
   std::mutex mutex_;
   std::vector<std::function<void()>> tasks_;
@@ -175,10 +200,11 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
   std::condition_variable roused_;
   Driver driver_ = Driver::None;
   bool crowded_ = false;
-  bool sleeping_ = false;
+  EventSource* sleeping_in_ = nullptr;
   bool finished_ = false;
 
   // The driver alone uses these.
+  std::vector<std::shared_ptr<EventSource>> sources_;
   std::vector<std::function<void()>> running_;
   std::map<TimerKey, std::function<void()>> timers_;
   std::uint64_t timers_set_ = 0;
