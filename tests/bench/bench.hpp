@@ -18,7 +18,8 @@ struct Servers {
   std::string https = process.read_line();
   std::string grpc = process.read_line();
   std::string redis = process.read_line();
-  std::string ca_file = process.read_line();
+  std::string ca_file = process.read_line();  ///< With the system's roots.
+  std::string ca_folder = process.read_line();
 
   /// For a client that makes a request for every call.
   ClientOptions uncached() const {

@@ -9,7 +9,11 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   // For the programs that are timed whole.
   ::setenv("DEVELOPERKNOWLEDGE_ENDPOINT", setting.extended.https.c_str(), 1);
   ::setenv("DEVELOPERKNOWLEDGE_API_KEY", "test-key", 1);
-  ::setenv("SSL_CERT_FILE", setting.extended.ca_file.c_str(), 1);
+  // The library looks a root up here as it would in the system's folder. The peer takes the file.
+  ::setenv("SSL_CERT_DIR", setting.extended.ca_folder.c_str(), 1);
+  ::setenv("PEER_CA_FILE", setting.extended.ca_file.c_str(), 1);
+  ::unsetenv("SSL_CERT_FILE");
+  ::unsetenv("CURL_CA_BUNDLE");
   ::setenv("no_proxy", "127.0.0.1,localhost", 1);
   bench::add_call_benchmarks(setting);
   bench::add_cache_benchmarks(setting);

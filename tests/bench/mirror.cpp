@@ -1,5 +1,5 @@
-// Fetches the names in a file on default settings, and prints the bytes of content. It is timed as
-// a whole process, and its source is what the compile-time benchmark compiles.
+// Fetches the names in a file and prints the bytes of content. It is timed as a whole process, and
+// its source is what the compile-time benchmark compiles.
 #include <cstdio>
 #include <devknowledge/devknowledge.hpp>
 #include <fstream>
@@ -7,7 +7,8 @@
 namespace dk = devknowledge;
 
 int main(int /*argc*/, char** argv) {
-  const dk::Client client;
+  // Like its peer, it has the quota to itself.
+  const dk::Client client({.quota = dk::QuotaLimits{.headroom = false}});
   std::vector<std::string> names;
   std::ifstream list(argv[1]);
   for (std::string name; std::getline(list, name);) names.push_back(name);

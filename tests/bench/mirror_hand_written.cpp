@@ -6,7 +6,7 @@
 #include "hand_written.hpp"
 
 int main(int /*argc*/, char** argv) try {
-  peer::HandWritten client(std::getenv("DEVELOPERKNOWLEDGE_ENDPOINT"), std::getenv("SSL_CERT_FILE"),
+  peer::HandWritten client(std::getenv("DEVELOPERKNOWLEDGE_ENDPOINT"), std::getenv("PEER_CA_FILE"),
                            std::getenv("DEVELOPERKNOWLEDGE_API_KEY"));
   std::vector<std::vector<std::string>> batches;
   std::ifstream list(argv[1]);

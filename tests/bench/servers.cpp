@@ -84,7 +84,8 @@ void serve(bool extended) {
   std::this_thread::sleep_for(std::chrono::seconds(1));
   std::cout << "https://" << host << '\n'
             << grpc.url() << "\nredis://127.0.0.1:" << redis_port << '\n'
-            << folder.file("roots.pem") << std::endl;
+            << folder.file("roots.pem") << '\n'
+            << certificate.ca_folder() << std::endl;
   std::cin.ignore();
 }
 

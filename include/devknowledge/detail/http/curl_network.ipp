@@ -15,6 +15,7 @@
 
 #include "devknowledge/detail/http/curl_network.hpp"
 #include "devknowledge/detail/http/curl_transfer.hpp"
+#include "devknowledge/detail/http/roots.hpp"
 #include "devknowledge/detail/platform/files.hpp"
 #include "devknowledge/detail/platform/process.hpp"
 
@@ -24,10 +25,7 @@ class CurlNetwork final : public Network {
  public:
   explicit CurlNetwork(Connection connection) : connection_(std::move(connection)) {
     start_curl();
-    if (connection_.roots_source == RootsSource::System && !connection_.ca_file.empty() &&
-        reads_hashed_folders()) {
-      quick_roots_ = system_roots_folder();
-    }
+    if (reads_hashed_folders()) quick_roots_ = folder_to_try_first(connection_);
     multi_.reset(curl_multi_init());
     wakeable_ = curl_multi_wakeup(multi_.get()) == CURLM_OK;
 #if CURL_AT_LEAST_VERSION(8, 20, 0)
@@ -174,9 +172,7 @@ class CurlNetwork final : public Network {
   }
 
   const Connection connection_;
-  // The system's hashed folder, until it lacks a root. To parse the system's file costs more than
-  // all the rest of a short program, while a folder is read one root at a time.
-  std::string quick_roots_;
+  std::string quick_roots_;  // A hashed folder, until it lacks a root.
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
   std::unordered_map<CURL*, std::shared_ptr<Exchange>> active_;
   std::vector<Easy> spare_;

@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <memory>
@@ -10,6 +11,7 @@
 
 #include "devknowledge/detail/http/curl_setup.hpp"
 #include "devknowledge/detail/json/json_value.hpp"
+#include "devknowledge/detail/platform/process.hpp"
 #include "devknowledge/detail/platform/sockets.hpp"
 #include "devknowledge/transport.hpp"
 
@@ -162,8 +164,22 @@ class CurlTransfer {
 
   void on_body(std::string_view bytes) {
     body_bytes_ += bytes.size();
-    if (!oversize()) response_.body += bytes;
+    if (oversize()) return;
+    if (response_.body.size() + bytes.size() > response_.body.capacity()) make_room();
+    response_.body += bytes;
     grown_ = request_.on_progress != nullptr;
+  }
+
+  // To double a large body copies it into fresh pages, while room that is never used costs nothing.
+  void make_room() {
+    constexpr std::size_t large = std::size_t{2} << 20U;
+    std::string& body = response_.body;
+    if (body.size() < large) return;
+    std::string roomy;
+    roomy.reserve((std::min)(body.size() * 16, connection_.max_reply_bytes));
+    prefer_large_pages(roomy.data(), roomy.capacity());
+    roomy += body;
+    body = std::move(roomy);
   }
 
   // It also sees interim replies, such as 103, and trailers.

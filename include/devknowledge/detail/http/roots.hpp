@@ -42,6 +42,17 @@ inline TrustedRoots find_roots(const std::string& chosen_file) {
   return roots;
 }
 
+/// To parse the system's file costs more than all the rest of a short program, while a folder is
+/// read one root at a time. Empty if the user has named other roots, which the server probably
+/// needs.
+inline std::string folder_to_try_first(const Connection& connection) {
+  if (connection.ca_file.empty() || connection.roots_source == RootsSource::Option) return {};
+  if (connection.roots_source == RootsSource::System) return system_roots_folder();
+  const bool is_systems_file =
+      connection.ca_file == system_roots_file() && connection.ca_pem.empty();
+  return is_systems_file ? connection.ca_folder : "";
+}
+
 /// Two sentences for an error about a certificate.
 inline std::string roots_advice(const std::string& file) {
   return "The CA file was " + (file.empty() ? "the TLS library's own" : shown_path(file)) +

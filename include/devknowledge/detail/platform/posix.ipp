@@ -7,12 +7,14 @@
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <initializer_list>
+#include <memory>
 #include <utility>
 
 #include "devknowledge/detail/platform/files.hpp"
@@ -62,6 +64,13 @@ unsigned fork_count() {
   static std::atomic<unsigned> count = 0;
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++count; });
   return count.load(std::memory_order_relaxed);
+}
+
+void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t size) {
+#ifdef MADV_HUGEPAGE
+  const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+  if (std::align(page, page, start, size)) ::madvise(start, size / page * page, MADV_HUGEPAGE);
+#endif
 }
 
 File open_to_read(const std::string& path) { return File(std::fopen(path.c_str(), "rbe")); }

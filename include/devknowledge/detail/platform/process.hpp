@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <thread>
@@ -35,6 +36,9 @@ template <class T>
 void abandon(std::unique_ptr<T> object) {
   [[maybe_unused]] const T* left_alone = object.release();
 }
+
+/// A hint that this memory is about to be filled from its start. Large pages take fewer faults.
+void prefer_large_pages(void* start, std::size_t size);
 
 /// A number that changes in a forked child.
 unsigned fork_count();

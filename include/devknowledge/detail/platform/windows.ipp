@@ -19,6 +19,9 @@ NoSigpipe::~NoSigpipe() = default;
 std::thread start_thread(std::function<void()> body) { return std::thread(std::move(body)); }
 unsigned fork_count() { return 0; }
 
+// Large pages need a privilege here.
+void prefer_large_pages(void* /*start*/, std::size_t /*size*/) {}
+
 File open_to_read(const std::string& path) { return File(_wfopen(to_path(path).c_str(), L"rbN")); }
 
 std::filesystem::path settings_folder() { return to_path(read_variable("APPDATA")); }
