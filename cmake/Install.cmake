@@ -78,7 +78,7 @@ if(TARGET devknowledge_tool)
 endif()
 
 write_basic_package_version_file(${generated}/devknowledge-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion)
+                                 COMPATIBILITY SameMajorVersion)
 install(FILES cmake/devknowledge-config.cmake ${generated}/devknowledge-config-version.cmake
               cmake/Findhiredis.cmake cmake/Findhttplib.cmake cmake/Findmd4c.cmake
         DESTINATION ${package_folder})

@@ -18,8 +18,8 @@ inline constexpr std::size_t unlimited = (std::numeric_limits<std::size_t>::max)
 
 /// A heading and all that is under it, subsections included.
 struct Section {
-  int level =
-      0;  ///< From 1 to 6. A sample's tab, such as "Java", goes below the heading before it.
+  /// From 1 to 6. A sample's tab, such as "Java", goes below the heading before it.
+  int level = 0;
   std::string title{};    ///< Without markup.
   std::size_t begin = 0;  ///< The offset of the heading's line in Page::text().
   std::size_t end = 0;

@@ -78,8 +78,8 @@ struct StatusDetails {
   std::optional<std::string> server_text{};
   /// The sentence of the message, if any, that names C++ options; see Status::user_message().
   std::string code_advice{};
-  bool service_down =
-      false;               ///< The client has found that no request passes, whatever it asks for.
+  /// The client has found that no request passes, whatever it asks for.
+  bool service_down = false;
   bool shortened = false;  ///< The server's message was too long, and has been cut.
 };
 

@@ -20,6 +20,12 @@ inline std::string as_utf8(std::string text) {
   return repaired;
 }
 
+/// `text` without a byte order mark at its start.
+constexpr std::string_view without_bom(std::string_view text) {
+  constexpr std::string_view bom = "\xef\xbb\xbf";
+  return text.starts_with(bom) ? text.substr(bom.size()) : text;
+}
+
 /// The longest start of UTF-8 `text` that is within `max_bytes` and splits no character.
 constexpr std::string_view utf8_prefix(std::string_view text, std::size_t max_bytes) {
   if (text.size() <= max_bytes) return text;

@@ -7,8 +7,10 @@
 #include "corpus.hpp"
 #include "devknowledge/detail/json/codec.hpp"
 
+#include "../text/lines.hpp"
 #include "devknowledge/names.hpp"
 #include "devknowledge/settings.hpp"
+#include "devknowledge/utf8.hpp"
 
 namespace devknowledge::testing {
 namespace {
@@ -39,13 +41,7 @@ Result<std::string> read_text(const fs::path& path) {
   buffer << file.rdbuf();
   std::string text = std::move(buffer).str();
   if (!detail::count_characters(text)) return detail::invalid("The file is not UTF-8 text.");
-  return with_unix_lines(std::string(detail::without_bom(text)));
-}
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line;
+  return with_unix_lines(std::string(without_bom(text)));
 }
 
 // A YAML scalar on one line: plain, in single quotes, or in double quotes with JSON's escapes.

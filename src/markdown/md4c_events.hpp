@@ -3,6 +3,7 @@
 #include <md4c.h>
 
 #include <string_view>
+#include "devknowledge/utf8.hpp"
 
 namespace devknowledge::markdown {
 
@@ -28,7 +29,7 @@ void read_events(std::string_view markdown, Reader& reader) {
     static_cast<Reader*>(self)->text(type, std::string_view(text, size));
     return 0;
   };
-  if (markdown.starts_with("\xef\xbb\xbf")) markdown.remove_prefix(3);
+  markdown = without_bom(markdown);
   md_parse(markdown.data(), static_cast<MD_SIZE>(markdown.size()), &parser, &reader);
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "../text/lines.hpp"
 #include "devknowledge/names.hpp"
 #include "devknowledge/utf8.hpp"
 #include "selection.hpp"
@@ -56,12 +57,12 @@ std::optional<Span> locate(std::string_view hit, std::string_view page) {
   if (const std::size_t at = page.find(hit); at != page.npos) return Span{at, at + hit.size()};
   std::string_view longest;
   for (std::string_view rest = hit; !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
+    const std::string_view line = take_line(rest);
     if (line.size() > longest.size()) longest = line;
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
   }
   const std::size_t at = page.find(longest);
-  if (longest.size() < 40 || at == page.npos) return std::nullopt;
+  constexpr std::size_t least_telling_bytes = 40;
+  if (longest.size() < least_telling_bytes || at == page.npos) return std::nullopt;
   return Span{at, at + longest.size()};
 }
 
@@ -71,13 +72,15 @@ class Packer {
     for (Document& page : pages) pages_.emplace(page.name, std::move(page));
   }
 
-  // Each hit takes up to half of what is left, so that the best cannot crowd out the others.
+  // A hit is widened to at most half of what is left, so that the best cannot crowd out the others.
   void add(const DocumentChunk& hit) {
     std::string words;
     for_each_word(hit.content, [&words](std::string_view word) { words.append(word) += ' '; });
     if (words.empty() || !seen_.insert(std::move(words)).second) return;
     places_.push_back(place_of(hit));
-    grow(places_.back(), std::max(room() / 2, std::min(room(), hit.content.size() + 300)));
+    constexpr std::size_t header_and_markers = 300;
+    const std::size_t bare_hit = std::min(room(), hit.content.size() + header_and_markers);
+    grow(places_.back(), std::max(room() / 2, bare_hit));
   }
 
   Context finish() {
@@ -133,8 +136,12 @@ class Packer {
     for (std::size_t i = place.first; i <= last; ++i) {
       if (!take(i)) return;
     }
-    for (std::size_t i = place.first; i > 0 && !is_heading(i) && take(i - 1);) --i;
-    for (std::size_t i = last + 1; i < pieces.size() && !is_heading(i) && take(i);) ++i;
+    for (std::size_t i = place.first; i > 0 && !is_heading(i); --i) {
+      if (!take(i - 1)) break;
+    }
+    for (std::size_t i = last + 1; i < pieces.size() && !is_heading(i); ++i) {
+      if (!take(i)) break;
+    }
   }
 
   std::size_t max_bytes_;

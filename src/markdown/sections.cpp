@@ -153,7 +153,10 @@ std::string Page::outline(std::size_t max_bytes) const {
     const auto above = std::count_if(paths.begin(), paths.end(),
                                      [depth](const Path& path) { return path.size() < depth; });
     if (!fits() && above > 1) continue;
-    while (!fits() && listed > 0) text.resize(text.size() - outline_line(paths[--listed]).size());
+    while (!fits() && listed > 0) {
+      --listed;
+      text.resize(text.size() - outline_line(paths[listed]).size());
+    }
     return fits() ? text + omission(total - listed) : "";
   }
 }

@@ -77,11 +77,10 @@ class BlockReader : public IgnoresEvents {
   void start_block(std::size_t offset) {
     Block block = *std::exchange(entered_, std::nullopt);
     // Looking no further back than the last block keeps the whole linear.
-    if (page_.substr(0, offset).find('\n', last_text_) == page_.npos && last_text_ > 0) {
-      last_text_ = offset;
-      return;
-    }
+    const bool on_same_line =
+        last_text_ > 0 && page_.substr(0, offset).find('\n', last_text_) == page_.npos;
     last_text_ = offset;
+    if (on_same_line) return;
     block.span.begin = line_start(offset);
     for (; lines_above_ > 0 && block.span.begin > 0; --lines_above_) {
       block.span.begin = line_start(block.span.begin - 1);
@@ -96,9 +95,11 @@ class BlockReader : public IgnoresEvents {
     for (std::size_t at = html.find('<'); at != html.npos; at = html.find('<', at + 1)) {
       const std::string_view tag = html.substr(at);
       if (tag.starts_with("<table")) {
-        if (open_tables_++ == 0) table_begin_ = starts.back().block.span.begin;
+        if (open_tables_ == 0) table_begin_ = starts.back().block.span.begin;
+        ++open_tables_;
       } else if (tag.starts_with("</table") && open_tables_ > 0) {
-        if (--open_tables_ == 0) html_tables.push_back({table_begin_, offset + at});
+        --open_tables_;
+        if (open_tables_ == 0) html_tables.push_back({table_begin_, offset + at});
       }
     }
   }

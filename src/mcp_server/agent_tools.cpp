@@ -106,8 +106,7 @@ const ServerSpec& agent_server() {
          {Argument::Limit, "How many hits. The default is 5."}}},
        {ToolName::GetDocuments,
         "Reads pages of Google's developer documentation. A long page is cut to fit, so pass a "
-        "query "
-        "or a section to get the right part.",
+        "query or a section to get the right part.",
         {{Argument::Names, "URLs or document names. A URL's #fragment chooses a section."},
          {Argument::Query, "What you want to know. Chooses the parts of a page that does not fit."},
          {Argument::Section,
@@ -115,8 +114,7 @@ const ServerSpec& agent_server() {
          {Argument::Offset, "Read on from this byte, as given by an earlier reply."}}},
        {ToolName::AnswerQuery,
         "Generates an answer from Google's developer documentation, with its sources. There are "
-        "few "
-        "answers a day, so prefer search_documents.",
+        "few answers a day, so prefer search_documents.",
         {{Argument::Query, "The question."}, sources}}}};
   return server;
 }

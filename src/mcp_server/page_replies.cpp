@@ -15,7 +15,8 @@ namespace {
 
 using markdown::Excerpt;
 
-constexpr std::size_t least_share = least_reply_bytes - 150;
+constexpr std::size_t between_entries_room = 150;  // For blank lines, and the last note.
+constexpr std::size_t least_share = least_reply_bytes - between_entries_room;
 constexpr std::size_t footer_room = 200;
 
 std::string as_line(std::string text, std::size_t max_bytes) {
@@ -128,7 +129,8 @@ std::vector<std::string> texts_within(const std::vector<Entry>& entries, std::si
   std::vector<std::string> texts(entries.size());
   std::size_t left = entries.size();
   for (const std::size_t index : order) {
-    const std::size_t share = max_bytes / left--;
+    const std::size_t share = max_bytes / left;
+    --left;
     texts[index] = entries[index].text(std::min(share, entries[index].full_size()));
     max_bytes -= texts[index].size();
   }
@@ -139,17 +141,15 @@ std::vector<std::string> texts_within(const std::vector<Entry>& entries, std::si
 
 ToolReply pages_reply(const ToolCall& call, std::vector<Result<Document>> pages,
                       std::size_t max_bytes) {
-  // For the blank lines between entries, and the last note.
-  const std::size_t room = max_bytes - (least_reply_bytes - least_share);
+  const std::size_t room = max_bytes - between_entries_room;
   std::vector<Entry> entries;
   std::set<std::string> seen;
   std::size_t reserved = 0;
   std::size_t next = 0;
   for (; next < pages.size(); ++next) {
     const std::string& name = call.names[next];
-    if (!seen.insert(pages[next] ? pages[next]->name + markdown::fragment_of(name) : name).second) {
-      continue;
-    }
+    const std::string place = pages[next] ? pages[next]->name + markdown::fragment_of(name) : name;
+    if (!seen.insert(place).second) continue;
     Entry entry(call, name, std::move(pages[next]));
     reserved += std::min(entry.full_size(), least_share);
     if (reserved > room) break;

@@ -201,7 +201,8 @@ Respond gatherer(std::size_t count, Respond respond) {
           gathered = std::make_shared<Gathered>()](const Response& one) {
     const std::lock_guard lock(gathered->mutex);
     if (!one.json.empty()) gathered->list += (gathered->list.empty() ? '[' : ',') + one.json;
-    if (++gathered->count < count) return;
+    ++gathered->count;
+    if (gathered->count < count) return;
     respond(gathered->list.empty() ? Response() : Response{200, gathered->list + ']'});
   };
 }

@@ -6,7 +6,9 @@ add_library(devknowledge_mirror STATIC
   mirror.cpp
   out_dir.cpp
   page_file.cpp
-  paths.cpp)
+  paths.cpp
+  platform/symbolic_links.cpp)
+set_source_files_properties(platform/symbolic_links.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 devknowledge_configure(devknowledge_mirror)
 target_include_directories(devknowledge_mirror PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(devknowledge_mirror PUBLIC devknowledge PRIVATE devknowledge::markdown CURL::libcurl)

@@ -51,10 +51,4 @@ Status replace_file(const fs::path& path, std::string_view text, const fs::path&
   return cannot_write(path, error);
 }
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(line.size() + 1, text.size()));
-  return line.substr(0, line.find_last_not_of(" \t\r") + 1);
-}
-
 }  // namespace devknowledge::mirror

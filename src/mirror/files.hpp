@@ -23,7 +23,4 @@ std::optional<std::string> read_file(const fs::path& path);
 /// Replaces a file in one step, by way of a draft in `drafts`.
 Status replace_file(const fs::path& path, std::string_view text, const fs::path& drafts);
 
-/// Removes the first line from `text`, and returns it without the white space at its end.
-std::string_view take_line(std::string_view& text);
-
 }  // namespace devknowledge::mirror

@@ -1,6 +1,7 @@
 // The file is a line with the form, a line with the start, and then NAME TAB FACT for each name. A
 // fact that was cut short matches nothing.
 #include "journal.hpp"
+#include "text/lines.hpp"
 
 #include <functional>
 

@@ -1,4 +1,6 @@
 #include "known_names.hpp"
+#include "devknowledge/utf8.hpp"
+#include "text/lines.hpp"
 
 #include <algorithm>
 
@@ -32,8 +34,7 @@ Result<KnownNames> KnownNames::load(const OutDir& folder) {
   const auto refuse = [&path](const std::string& problem) {
     return Status(StatusCode::FailedPrecondition, to_text(path) + problem);
   };
-  std::string_view rest = text;
-  if (rest.starts_with("\xef\xbb\xbf")) rest.remove_prefix(3);
+  std::string_view rest = without_bom(text);
   if (take_line(rest) != first_line) {
     return refuse(" does not start with \"" + std::string(first_line) +
                   "\". Use a later devknowledge, or delete that file.");

@@ -70,6 +70,11 @@ class Run {
     return vouched && folder_.has(name);
   }
 
+  BatchGroup group_of(const std::string& name) {
+    if (folder_.has(name)) return Saved;
+    return listed_.contains(name) ? Listed : Linked;
+  }
+
   // Sorted, since dead names tend to be neighbours.
   void check_wave(Names wave) {
     std::sort(wave.begin(), wave.end());
@@ -80,9 +85,7 @@ class Run {
       if (known_.dead.contains(name)) {
         dead.push_back(std::move(name));
       } else {
-        const BatchGroup group = folder_.has(name)        ? Saved
-                                 : listed_.contains(name) ? Listed
-                                                          : Linked;
+        const BatchGroup group = group_of(name);
         groups[group].push_back(std::move(name));
       }
     }
@@ -130,12 +133,12 @@ class Run {
   }
 
   void take(const std::string& name, const Result<Document>& page) {
-    const Result<Change> change = page ? folder_.save(name, *page) : page.status();
-    const Status& status = change.status();
+    const Result<SavedFile> file = page ? folder_.save(name, *page) : page.status();
+    const Status& status = file.status();
     report_.oldest = std::max(report_.oldest, page.age());
-    if (change) {
-      if (!offline()) journal_.add_checked(name, *change, folder_.read(name).value_or(""));
-      return found_page(name, *change, page->content);
+    if (file) {
+      if (!offline()) journal_.add_checked(name, file->change, file->text);
+      return found_page(name, file->change, page->content);
     }
     const bool is_own_fault =
         page ? status.code() != StatusCode::DataLoss : scope_of(status) == Scope::Document;
@@ -148,8 +151,11 @@ class Run {
       // A link that the service refuses to read as a name is as good as dead.
       const bool is_bad_link =
           cause_of(status) == Cause::Request && !listed_.contains(name) && !folder_.has(name);
-      if (is_bad_link) missing_.insert(name);
-      if (!is_bad_link) report_.failed.emplace(name, status);
+      if (is_bad_link) {
+        missing_.insert(name);
+      } else {
+        report_.failed.emplace(name, status);
+      }
       follow_links(name, parse(folder_.read(name).value_or(""), folder_.form()).content);
     }
     count_done();

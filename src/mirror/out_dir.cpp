@@ -1,13 +1,14 @@
 #include "out_dir.hpp"
 
 #include "paths.hpp"
+#include "platform/symbolic_links.hpp"
 
 namespace devknowledge::mirror {
 
 Status OutDir::begin_run() const {
   std::error_code error;
   for (const fs::path& folder : {own_folder(), run_folder()}) {
-    if (fs::is_symlink(folder, error)) return cannot_write(folder, "it is a symbolic link");
+    if (is_link(folder)) return cannot_write(folder, "it is a symbolic link");
   }
   fs::create_directories(run_folder(), error);
   if (error) return cannot_write(root_, error);
@@ -26,7 +27,8 @@ std::vector<std::string> OutDir::names() const {
   const auto options = fs::directory_options::skip_permission_denied;
   for (fs::recursive_directory_iterator entry(root_, options, error), end; entry != end;
        entry.increment(error)) {
-    if (to_text(entry->path().filename()).starts_with('.')) entry.disable_recursion_pending();
+    const bool hidden = to_text(entry->path().filename()).starts_with('.');
+    if (hidden || is_link(entry->path())) entry.disable_recursion_pending();
     const std::string path = to_text(entry->path().lexically_relative(root_));
     if (auto name = name_at(path, form_.extension())) found.push_back(std::move(*name));
   }
@@ -38,7 +40,7 @@ bool OutDir::has(const std::string& name) {
   fs::path path = root_;
   for (const fs::path& entry : relative_path(name)) {
     path /= entry;
-    if (!is_listed(path) || fs::is_symlink(path, ignored)) return false;
+    if (!is_listed(path) || is_link(path)) return false;
   }
   return fs::is_regular_file(path, ignored);
 }
@@ -47,15 +49,15 @@ std::optional<std::string> OutDir::read(const std::string& name) {
   return has(name) ? read_file(root_ / relative_path(name)) : std::nullopt;
 }
 
-Result<Change> OutDir::save(const std::string& name, const Document& page) {
+Result<SavedFile> OutDir::save(const std::string& name, const Document& page) {
   const std::optional<std::string> file = read(name);
-  if (file && overwrite_ == Overwrite::Never) return Change::Unchanged;
-  const Result<std::string> text =
+  if (file && overwrite_ == Overwrite::Never) return SavedFile{Change::Unchanged, *file};
+  Result<std::string> text =
       updated_file(file, form_.narrowed(page), form_, overwrite_ == Overwrite::Always);
   if (!text) return text.status();
-  if (*text == file) return Change::Unchanged;
+  if (*text == file) return SavedFile{Change::Unchanged, std::move(*text)};
   if (Status status = write(name, *text); !status.ok()) return status;
-  return file ? Change::Changed : Change::Added;
+  return SavedFile{file ? Change::Changed : Change::Added, std::move(*text)};
 }
 
 Status OutDir::remove(const std::string& name) {
@@ -107,9 +109,8 @@ bool OutDir::is_listed(const fs::path& path) {
 // Fails if `path` leads somewhere else: through a link, or to an entry spelled another way.
 Status OutDir::check_own(const fs::path& path) {
   std::error_code ignored;
-  const fs::file_status status = fs::symlink_status(path, ignored);
-  if (fs::is_symlink(status)) return cannot_write(path, "it is a symbolic link");
-  if (is_listed(path) || !fs::exists(status)) return {};
+  if (is_link(path)) return cannot_write(path, "it is a symbolic link");
+  if (is_listed(path) || !fs::exists(path, ignored)) return {};
   listings_.erase(path.parent_path().native());
   if (is_listed(path)) return {};
   constexpr std::size_t windows_limit = 260;

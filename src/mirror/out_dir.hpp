@@ -14,6 +14,11 @@ namespace devknowledge::mirror {
 
 enum class Change { Added, Changed, Unchanged };
 
+struct SavedFile {
+  Change change;
+  std::string text;
+};
+
 /// When a page's file may be replaced.
 enum class Overwrite { Never, UnlessFuller, Always };
 
@@ -40,7 +45,7 @@ class OutDir {
   bool has(const std::string& name);
   std::optional<std::string> read(const std::string& name);
   /// Writes the file in one step, if it differs. A full disk is DATA_LOSS.
-  Result<Change> save(const std::string& name, const Document& page);
+  Result<SavedFile> save(const std::string& name, const Document& page);
   /// Also removes the folders that this leaves empty.
   Status remove(const std::string& name);
 

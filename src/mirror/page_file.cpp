@@ -2,6 +2,7 @@
 
 #include "devknowledge/json.hpp"
 #include "files.hpp"
+#include "text/lines.hpp"
 #include "text/text.hpp"
 
 namespace devknowledge::mirror {

@@ -42,6 +42,9 @@ Result<std::string> wanted_part(const Context& context, const std::string& name,
 /// Reports an error that concerns only the page `name`.
 void report_page_error(Console& console, const std::string& name, const Status& status);
 
+/// Fails if there is an --out-dir that cannot be written, so that no quota is spent in vain.
+Status check_out_dir(const Context& context, const mirror::Form& form);
+
 /// Writes pages that are at hand to --out-dir.
 Status save_pages(const Context& context, const mirror::Form& form,
                   const std::vector<Result<Document>>& pages);

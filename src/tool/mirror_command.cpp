@@ -87,6 +87,14 @@ Status run_mirror(const Context& context, const Client& client, const mirror::Fo
   return {};
 }
 
+Status check_out_dir(const Context& context, const mirror::Form& form) {
+  if (context.arguments.out_dir.empty()) return {};
+  const mirror::OutDir folder = folder_of(context.arguments, form);
+  Status status = folder.begin_run();
+  if (status.ok()) folder.end_run();
+  return status;
+}
+
 Status save_pages(const Context& context, const mirror::Form& form,
                   const std::vector<Result<Document>>& pages) {
   mirror::OutDir folder = folder_of(context.arguments, form);
@@ -94,9 +102,12 @@ Status save_pages(const Context& context, const mirror::Form& form,
   mirror::Report report;
   for (const Result<Document>& page : pages) {
     if (!page) continue;
-    const Result<mirror::Change> change = folder.save(page->name, *page);
-    if (change) report.pages_with(*change).insert(page->name);
-    if (!change) report.failed.emplace(page->name, change.status());
+    const Result<mirror::SavedFile> file = folder.save(page->name, *page);
+    if (file) {
+      report.pages_with(file->change).insert(page->name);
+    } else {
+      report.failed.emplace(page->name, file.status());
+    }
   }
   folder.end_run();
   tell(context, report);

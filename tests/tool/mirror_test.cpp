@@ -149,5 +149,11 @@ TEST_F(Mirror, PathsAndNamesMayBeUnicodeOrThoseOfDevices) {
   EXPECT_TRUE(fs::exists(folder.file("ß.db")));
 }
 
+TEST_F(Mirror, ASearchSpendsNoQuotaOnAFolderThatCannotBeWritten) {
+  const std::string blocked = folder.write("file", "") + "/below";
+  EXPECT_THAT(run({"search", "brew", "--full", "--out-dir", blocked}), fails(1, "Cannot write"));
+  EXPECT_TRUE(service.requests().empty());
+}
+
 }  // namespace
 }  // namespace devknowledge::tool

@@ -17,6 +17,7 @@
 #include "devknowledge/detail/platform/files.hpp"
 #include "devknowledge/detail/runtime/worker.hpp"
 #include "devknowledge/settings.hpp"
+#include "devknowledge/utf8.hpp"
 
 // Each of Google's ways to a token. Their URLs have been checked.
 namespace devknowledge::detail {

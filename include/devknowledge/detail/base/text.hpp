@@ -38,12 +38,6 @@ constexpr std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(space) - first + 1);
 }
 
-/// Without a leading UTF-8 byte order mark.
-constexpr std::string_view without_bom(std::string_view text) {
-  constexpr std::string_view bom = "\xef\xbb\xbf";
-  return text.starts_with(bom) ? text.substr(bom.size()) : text;
-}
-
 /// ASCII only, so that the result does not depend on the locale.
 inline std::string lower(std::string_view text) {
   std::string result(text);

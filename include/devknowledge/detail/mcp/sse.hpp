@@ -10,6 +10,7 @@
 
 #include "devknowledge/detail/base/text.hpp"
 #include "devknowledge/time.hpp"
+#include "devknowledge/utf8.hpp"
 
 namespace devknowledge::detail {
 

@@ -13,34 +13,6 @@
 
 namespace devknowledge::detail {
 
-/// An Operation whose work happens off the event loop.
-template <class T>
-class Offloaded final : public Operation {
- public:
-  Offloaded(Runtime& runtime, std::function<void(T)> done)
-      : runtime_(runtime),
-        hold_(runtime.hold()),
-        done_(std::make_shared<std::function<void(T)>>(std::move(done))) {}
-
-  /// A function that any thread may call, once, while the runtime lives. It calls `done` on the
-  /// loop, unless this operation has been destroyed by then.
-  std::function<void(T)> completer() {
-    return [this, &runtime = runtime_, done = std::weak_ptr(done_)](T value) {
-      runtime.post([this, done, value = std::move(value)]() mutable {
-        const auto call = done.lock();
-        if (!call) return;
-        hold_.reset();
-        (*call)(std::move(value));
-      });
-    };
-  }
-
- private:
-  Runtime& runtime_;
-  Pending hold_;
-  std::shared_ptr<std::function<void(T)>> done_;
-};
-
 /// A thread for blocking work, started on first use. Its destructor finishes what is queued.
 class Worker {
  public:
@@ -60,13 +32,27 @@ class Worker {
     changed_.notify_one();
   }
 
-  /// Runs `work` here, and then `done` on the loop.
+  /// Runs `work` here, and then `done` on the loop, unless the result has been destroyed by then.
   template <class T>
   [[nodiscard]] Pending run(Runtime& runtime, std::function<T()> work,
                             std::function<void(T)> done) {
-    auto operation = std::make_unique<Offloaded<T>>(runtime, std::move(done));
-    post([work = std::move(work), complete = operation->completer()] { complete(work()); });
-    return operation;
+    struct Waiter final : Operation {
+      Pending hold;
+      std::shared_ptr<std::function<void(T)>> done;
+    };
+    auto waiter = std::make_unique<Waiter>();
+    waiter->hold = runtime.hold();
+    waiter->done = std::make_shared<std::function<void(T)>>(std::move(done));
+    const auto finish = [&hold = waiter->hold, wanted = std::weak_ptr(waiter->done)](T value) {
+      const auto callback = wanted.lock();
+      if (!callback) return;
+      hold.reset();
+      (*callback)(std::move(value));
+    };
+    post([&runtime, work = std::move(work), finish] {
+      runtime.post([finish, value = work()]() mutable { finish(std::move(value)); });
+    });
+    return waiter;
   }
 
  private:

@@ -63,10 +63,12 @@ class Headroom {
   }
 
   /// Processes on one store all find the same wait. Each adds this, so that the one that has
-  /// `waited` longest gets the slot, and bulk yields to an interactive call that has just come.
+  /// `waited` longest gets the slot, and bulk yields to an interactive call that has just come. It
+  /// starts at a third of the even gap, or nearly half for bulk, and falls to nothing with waiting.
   Duration handicap(Pace pace, Duration waited) const {
-    const Duration longest = even_gap() * (pace.bulk ? 14 : 10);
-    return (std::max)(longest - waited, Duration::zero()) / 30;
+    constexpr int waiting_to_gain_ratio = 30;
+    const Duration at_first = pace.bulk ? even_gap() * 7 / 15 : even_gap() / 3;
+    return (std::max)(at_first - waited / waiting_to_gain_ratio, Duration::zero());
   }
 
  private:
