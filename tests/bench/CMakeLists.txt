@@ -15,10 +15,10 @@ devknowledge_bench_program(bench_sections SOURCES sections.cpp
   LIBRARIES devknowledge::markdown nlohmann_json::nlohmann_json)
 devknowledge_bench_program(bench_servers SOURCES servers.cpp
   LIBRARIES devknowledge_grpc_server OpenSSL::SSL)
-devknowledge_bench_program(bench SOURCES caches.cpp calls.cpp main.cpp processes.cpp quota.cpp
-  traffic.cpp
+devknowledge_bench_program(bench SOURCES caches.cpp calls.cpp main.cpp pages.cpp processes.cpp
+  quota.cpp traffic.cpp
   LIBRARIES devknowledge::testing devknowledge::grpc devknowledge::sqlite devknowledge::redis
-            gRPC::grpc++ protobuf::libprotobuf benchmark::benchmark ${peer})
+            devknowledge::markdown gRPC::grpc++ protobuf::libprotobuf benchmark::benchmark ${peer})
 target_include_directories(bench SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/src/grpc)
 target_compile_definitions(bench PRIVATE
   BENCH_SERVERS="$<TARGET_FILE:bench_servers>"
