@@ -6,15 +6,16 @@
 #undef nlohmann
 
 #include <string>
+#include <string_view>
 
 namespace devknowledge::mcp_server {
 
 using Json = devknowledge_nlohmann::json;
 
 /// Null if `object` is no object or lacks the member.
-inline const Json& member(const Json& object, const std::string& name) {
+inline const Json& member(const Json& object, std::string_view name) {
   static const Json null;
-  const auto found = object.find(name);
+  const auto found = object.find(std::string(name));
   return found == object.end() ? null : *found;
 }
 

@@ -1,3 +1,5 @@
+#include <curl/curl.h>
+
 #include "devknowledge/detail/http/curl_network.hpp"
 #include "http/fixture.hpp"
 #include "support/mock_tls.hpp"
@@ -180,6 +182,9 @@ TEST_F(Proxy, AUrlThatCannotBeReadDoesNotShowItsPassword) {
 }
 
 TEST_F(Proxy, ThatAsksForNtlmIsAnsweredInNtlm) {
+  if ((curl_version_info(CURLVERSION_NOW)->features & CURL_VERSION_NTLM) == 0) {
+    GTEST_SKIP() << "This libcurl was built without NTLM.";
+  }
   using namespace std::string_literals;
   const std::string challenge = "NTLMSSP\0\2\0\0\0"s + std::string(8, '\0') + "\2\2\0\0nonce678"s;
   const MockServer ntlm([&](const MockRequest& request, MockConnection& peer) {
