@@ -51,7 +51,7 @@ struct Excerpt {
 struct Structure;
 
 /// A parsed page: immutable, and cheap to copy. It uses no network, and takes time in step with its
-/// size.
+/// size, except that md4c 0.4 is slow on one paragraph of many thousands of lines with links.
 class Page {
  public:
   /// Bytes that are not UTF-8 become U+FFFD.

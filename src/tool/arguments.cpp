@@ -36,8 +36,8 @@ void add_common(CLI::App& app, Arguments& to) {
              {{"text", Format::Text}, {"json", Format::Json}, {"jsonl", Format::Jsonl}},
              "JSON uses the service's field names");
   add_time(app, "--timeout", to.timeout, "Stop after this long, such as 30s or 5m");
-  add_number(app, "--quota", to.quota, 0, 1'000'000, "Requests a minute (100), or 0 for no limit")
-      ->envname("DEVKNOWLEDGE_QUOTA");
+  add_number(app, "--quota", to.quota, 0, 1'000'000,
+             "Requests a minute (DEVKNOWLEDGE_QUOTA, or 100); 0 for no limit");
   app.add_flag("--burst", to.burst, "Spend the quota at once, and keep none for others");
   app.add_flag("-v,--verbose", to.verbose, "Log each request to stderr");
   // The emulator has no use for these, but a wrapper may add them to every command.
@@ -178,6 +178,16 @@ void add_manual(CLI::App& app, std::optional<Manual>& wanted) {
       ->required();
 }
 
+// CLI11 can read a variable itself, but its newer versions ignore a bad value.
+void apply_quota_variable(CLI::App& command) try {
+  CLI::Option* quota = command.get_option_no_throw("--quota");
+  const std::string value = read_variable("DEVKNOWLEDGE_QUOTA");
+  if (quota != nullptr && quota->empty() && !value.empty())
+    quota->add_result(value)->run_callback();
+} catch (const CLI::ParseError&) {
+  throw CLI::ValidationError("DEVKNOWLEDGE_QUOTA takes a number of requests, as --quota does");
+}
+
 // An unknown option's value is left out, as in `--key SECRET`.
 std::string unknown_options(const CLI::App& command) {
   std::string names;
@@ -236,6 +246,7 @@ std::variant<Arguments, ExitCode> parse_arguments(std::vector<std::string> words
   std::for_each(words.begin(), words.end(), protect_text);
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
+    apply_quota_variable(*app.get_subcommands().front());
     if (arguments.offline && arguments.refresh) throw CLI::ExcludesError("--offline", "--refresh");
     if (!manual) return arguments;
     std::cout << write_manual(app, *manual);

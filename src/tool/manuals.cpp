@@ -46,9 +46,7 @@ std::string man_entry(const CLI::Option& option) {
   std::string term =
       option.nonpositional() ? CLI::detail::join(spellings(option), ", ") : option.get_name();
   if (takes_value(option)) term += ' ' + option.get_type_name();
-  const std::string variable =
-      option.get_envname().empty() ? "" : " (" + option.get_envname() + ')';
-  return ".TP\n.B " + roff(term) + roff(option.get_description() + variable);
+  return ".TP\n.B " + roff(term) + roff(option.get_description());
 }
 
 std::string man_page(const CLI::App& app) {

@@ -19,6 +19,18 @@ std::string median_page(std::vector<Document> corpus) {
   return corpus[corpus.size() / 2].name;
 }
 
+auto memory_hits(const Setting& setting, std::shared_ptr<Observer> observer) {
+  ClientOptions options = setting.extended.uncached();
+  options.cache = {};
+  options.observer = std::move(observer);
+  return [client = Client(options), name = median_page(setting.corpus)](benchmark::State& state) {
+    client.get(name).value();
+    for ([[maybe_unused]] auto iteration : state)
+      benchmark::DoNotOptimize(client.get(name).value());
+    state.SetItemsProcessed(state.iterations());
+  };
+}
+
 // Goes round the corpus, `batch` names a call. The time is for one page.
 void store_hits(benchmark::State& state, const Setting& setting,
                 const std::shared_ptr<Store>& store, std::size_t batch) {
@@ -80,16 +92,8 @@ void pending_calls(benchmark::State& state, const Setting& setting) {
 }  // namespace
 
 void add_cache_benchmarks(const Setting& setting) {
-  ClientOptions options = setting.extended.uncached();
-  options.cache = {};
-  const auto hit = [client = Client(options),
-                    name = median_page(setting.corpus)](benchmark::State& state) {
-    client.get(name).value();
-    for ([[maybe_unused]] auto iteration : state)
-      benchmark::DoNotOptimize(client.get(name).value());
-    state.SetItemsProcessed(state.iterations());
-  };
-  add("hit/memory", hit)->Threads(1)->Threads(2)->UseRealTime();
+  add("hit/memory", memory_hits(setting, nullptr))->Threads(1)->Threads(2)->UseRealTime();
+  add("hit/memory_observed", memory_hits(setting, std::make_shared<Observer>()))->UseRealTime();
   for (const std::size_t batch : {1U, 20U}) {
     add("hit/sqlite/" + std::to_string(batch),
         [&setting, batch](benchmark::State& state) {

@@ -280,7 +280,7 @@ TEST_F(Tool, AJsonListNamesWhatFailed) {
 
 TEST_F(Tool, TheQuotaMayComeFromAVariable) {
   test::ScopedVariable quota{"DEVKNOWLEDGE_QUOTA", "many"};
-  EXPECT_THAT(run({"get", "a.test/tea"}), fails(2, "--quota"));
+  EXPECT_THAT(run({"get", "a.test/tea"}), fails(2, "DEVKNOWLEDGE_QUOTA"));
   quota.set("1");
   EXPECT_THAT(run({"get", "--from", "-", "--timeout", "1s"}, add_pages(40)), fails(5, "quota"));
 }
