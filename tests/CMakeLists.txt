@@ -81,6 +81,11 @@ endif()
 
 if(TARGET devknowledge::grpc AND TARGET OpenSSL::SSL)
   devknowledge_test(grpc SOURCES grpc/grpc_test.cpp LIBRARIES devknowledge_grpc_server OpenSSL::SSL)
+  add_executable(grpc_server_program grpc/server_program.cpp)
+  devknowledge_configure(grpc_server_program)
+  target_link_libraries(grpc_server_program PRIVATE devknowledge_grpc_server)
+  target_compile_definitions(grpc_test PRIVATE SERVER_PROGRAM="$<TARGET_FILE:grpc_server_program>")
+  add_dependencies(grpc_test grpc_server_program)
 endif()
 
 if(devknowledge_WITH_HTTP_SERVER)

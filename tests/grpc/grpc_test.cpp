@@ -9,6 +9,7 @@
 #include <string>
 
 #include "devknowledge/devknowledge.hpp"
+#include "support/child_process.hpp"
 #include "support/grpc_server.hpp"
 #include "support/mock_server.hpp"
 #include "support/mock_tls.hpp"
@@ -154,14 +155,18 @@ TEST_F(Grpc, TheNextAttemptConnectsAtOnceAfterAnOutage) {
   EXPECT_TRUE(client.get(name, once).ok());
 }
 
+// A server in this process would read the client's socket for it.
 TEST_F(Grpc, AConnectionThatClosedWhileIdleIsNotUsed) {
-  std::optional<GrpcServer> server(service);
-  const int port = server->port();
-  const Client client(server->client_options());
-  ASSERT_TRUE(client.get(name, once).ok());
-  server.reset();
-  server.emplace(service, GrpcServerOptions{.port = port});
-  EXPECT_EQ(client.answer("otters", once).status().code(), StatusCode::Ok);
+  ChildProcess first({SERVER_PROGRAM, "0"});
+  const std::string port = first.read_line();
+  const Client client({.credentials = Credentials::api_key("test-key"),
+                       .endpoint = "http://127.0.0.1:" + port,
+                       .transport = grpc_transport()});
+  ASSERT_TRUE(client.search_page("bucket", once).ok());
+  first.finish();
+  const ChildProcess second({SERVER_PROGRAM, port});
+  ASSERT_EQ(second.read_line(), port);
+  EXPECT_EQ(client.search_page("bucket", once).status().to_string(), "OK");
 }
 
 TEST_F(Grpc, AStalledCallHoldsUpNeitherOtherCallsNorItsOwnStop) {

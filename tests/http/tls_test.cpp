@@ -1,6 +1,7 @@
 #include <curl/curl.h>
 
 #include "devknowledge/detail/http/curl_network.hpp"
+#include "devknowledge/detail/http/roots.hpp"
 #include "http/fixture.hpp"
 #include "support/mock_tls.hpp"
 
@@ -42,6 +43,19 @@ TEST_F(Tls, WithTwoVariablesBothFilesCount) {
     const ScopedVariable second(other, stranger.ca_file());
     EXPECT_TRUE(get("").ok()) << right;
   }
+}
+
+TEST(Roots, TheFolderComesFirstOnlyBesideTheSystemsFile) {
+  Connection connection{.ca_file = detail::system_roots_file(),
+                        .ca_folder = "/company",
+                        .roots_source = RootsSource::Environment};
+  ASSERT_NE(connection.ca_file, "");
+  EXPECT_EQ(detail::folder_to_try_first(connection), "/company");
+  connection.roots_source = RootsSource::Option;
+  EXPECT_EQ(detail::folder_to_try_first(connection), "");
+  connection.roots_source = RootsSource::Environment;
+  connection.ca_file = "/company.pem";
+  EXPECT_EQ(detail::folder_to_try_first(connection), "");
 }
 
 TEST_F(Tls, ARootThatIsOnlyInTheSystemsFileCounts) {
