@@ -1,6 +1,6 @@
 #pragma once
 
-// The whole core. Each add-on has a header of its own: grpc.hpp, sqlite.hpp, redis.hpp, testing/.
+// The whole core. Each add-on, such as grpc.hpp or markdown.hpp, has a header of its own.
 
 #include "devknowledge/classifier.hpp"
 #include "devknowledge/client.hpp"
