@@ -87,7 +87,7 @@ TEST(Request, AnOptionCannotAddAHeader) {
 TEST(Request, AnEndpointThatIsUnsafeOrAmbiguousIsRefusedByTheConstructor) {
   for (const char* endpoint :
        {"http://a.test", "http://127.0.0.1.a.test", "http://localhost@a.test", "https://a%252etest",
-        "https://a.test/v1", "ftp://a.test", "a.test"}) {
+        "https://%32", "https://a.test/v1", "ftp://a.test", "a.test"}) {
     EXPECT_EQ(Client(options_for(endpoint)).status().code(), StatusCode::InvalidArgument)
         << endpoint;
   }

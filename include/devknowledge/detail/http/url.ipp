@@ -53,13 +53,18 @@ Result<SafeUrl> parse_safe_url(const std::string& url, const std::string& what) 
   const std::string scheme = part(CURLUPART_SCHEME);
   const std::string host = lower(part(CURLUPART_HOST));
   if (!part(CURLUPART_USER, "@").empty()) return invalid(what + " cannot hold a user or password.");
-  // libcurl has decoded the host, and would decode it again when it reads the origin.
-  if (contains(host, "%")) return invalid(what + " cannot hold a percent sign in its host.");
   if (scheme != "https" && !(scheme == "http" && is_loopback(host))) {
     return invalid(what + " must start with https://; plain http:// is only for loopback.");
   }
-  return SafeUrl{scheme + "://" + host + part(CURLUPART_PORT, ":"),
-                 part(CURLUPART_PATH) + part(CURLUPART_QUERY, "?") + part(CURLUPART_FRAGMENT, "#")};
+  SafeUrl safe{scheme + "://" + host + part(CURLUPART_PORT, ":"),
+               part(CURLUPART_PATH) + part(CURLUPART_QUERY, "?") + part(CURLUPART_FRAGMENT, "#")};
+  // libcurl has decoded the host, and may take the result for another when it reads the origin.
+  const bool means_the_same =
+      !contains(host, "%") &&
+      curl_url_set(parsed.get(), CURLUPART_URL, safe.origin.c_str(), 0) == CURLUE_OK &&
+      lower(part(CURLUPART_HOST)) == host;
+  if (!means_the_same) return invalid(what + " cannot hold a percent sign in its host.");
+  return safe;
 }
 
 }  // namespace devknowledge::detail
