@@ -260,7 +260,8 @@ TEST_F(Tool, TheEmulatorSaysWhereItIsAndServesUntilStopped) {
   const std::string url = line.substr(line.find("http"), line.rfind(' ') - line.find("http"));
   EXPECT_THAT(output({"search", "--full", "create a bucket", "--endpoint", url}),
               HasSubstr("## Bucket names"));
-  EXPECT_EQ(emulator.stop(SIGINT).code, 0);
+  // Wine turns SIGINT into Ctrl-C, and has no counterpart of SIGTERM.
+  EXPECT_EQ(emulator.stop(windows_tool() != nullptr ? SIGINT : SIGTERM).code, 0);
 }
 
 TEST_F(Tool, OfflineServesTheStoreAndSaysHowOld) {

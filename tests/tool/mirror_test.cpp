@@ -128,8 +128,8 @@ TEST_F(Mirror, CtrlCStopsAWaitAndARerunFetchesOnlyTheRest) {
   ToolProcess first(mirror({"--quota", "2", "--refresh"}), list);
   ASSERT_TRUE(eventually([this] { return fs::exists(folder.file("out/mirror/c.test/44.md")); }));
   constexpr int windows_code = 0x3a;  // The low byte of STATUS_CONTROL_C_EXIT.
-  const bool under_wine = std::getenv("DEVKNOWLEDGE_TESTED_TOOL") != nullptr;
-  EXPECT_THAT(first.stop(SIGINT), fails(under_wine ? windows_code : -SIGINT, "20 not checked"));
+  EXPECT_THAT(first.stop(SIGINT),
+              fails(windows_tool() != nullptr ? windows_code : -SIGINT, "20 not checked"));
   service.clear_requests();
   output(mirror({"--refresh"}), list);
   EXPECT_EQ(service.requests().size(), 1U);

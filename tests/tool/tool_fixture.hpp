@@ -39,6 +39,9 @@ inline bool eventually(const std::function<bool()>& holds) {
   return holds();
 }
 
+/// The script that starts the Windows tool under Wine, if that is the one being tested. Else null.
+inline const char* windows_tool() { return std::getenv("DEVKNOWLEDGE_TESTED_TOOL"); }
+
 struct Finished {
   int code;  ///< Minus the signal, if one ended it.
   std::string out;
@@ -50,8 +53,8 @@ class ToolProcess {
  public:
   explicit ToolProcess(Words words, const std::string& input = {}, const std::string& out = {},
                        const std::string& err = {}) {
-    const char* other_build = std::getenv("DEVKNOWLEDGE_TESTED_TOOL");
-    words.insert(words.begin(), other_build != nullptr ? other_build : DEVKNOWLEDGE_TOOL_PATH);
+    words.insert(words.begin(),
+                 windows_tool() != nullptr ? windows_tool() : DEVKNOWLEDGE_TOOL_PATH);
     std::vector<char*> argv;
     for (std::string& word : words) argv.push_back(word.data());
     argv.push_back(nullptr);
