@@ -67,16 +67,12 @@ devknowledge_test(mcp SOURCES
   mcp/session_test.cpp mcp/sse_test.cpp mcp/stream_test.cpp mcp/tools_test.cpp)
 
 if(TARGET devknowledge::markdown)
-  devknowledge_test(markdown SOURCES markdown/context_test.cpp markdown/page_test.cpp
-                    LIBRARIES devknowledge::markdown devknowledge::testing)
+  add_subdirectory(markdown)
 endif()
 
 if(TARGET devknowledge_tool)
-  devknowledge_test(mirror SOURCES mirror/mirror_test.cpp LIBRARIES devknowledge_mirror devknowledge::testing)
-  target_compile_definitions(mirror_test PRIVATE
-    DEVKNOWLEDGE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/mirror/samples")
-  devknowledge_test(mcp_server SOURCES mcp_server/server_test.cpp
-                    LIBRARIES devknowledge_mcp_server devknowledge::testing nlohmann_json::nlohmann_json)
+  add_subdirectory(mirror)
+  add_subdirectory(mcp_server)
 endif()
 
 if(TARGET devknowledge::grpc AND TARGET OpenSSL::SSL)
