@@ -6,11 +6,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 #include <limits>
 #include <memory>
 #include <optional>
-#include <sstream>
 #include <string>
 
 #include "devknowledge/detail/http/roots.hpp"
@@ -30,7 +28,7 @@ class GrpcTarget {
       return target;
     }
     if (Status status = target.check_proxy(); !status.ok()) return status;
-    if (Status status = target.read_roots(connection); !status.ok()) return status;
+    if (Status status = target.read_roots(named_roots(connection)); !status.ok()) return status;
     return target;
   }
 
@@ -76,10 +74,27 @@ class GrpcTarget {
             "and with any @, ? or # in the password percent-encoded."};
   }
 
-  Status read_roots(const Connection& connection) {
-    const bool chosen = connection.roots_source == RootsSource::Option;
-    const std::string own = chosen ? "" : read_variable("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH");
-    ca_file_ = own.empty() ? connection.ca_file : own;
+  // gRPC knows nothing of libcurl's own roots, so it is given their file and folder by name. If
+  // there are none, as on Windows, it trusts its own.
+  static TrustedRoots named_roots(const Connection& connection) {
+    TrustedRoots roots{connection.ca_file, connection.ca_folder, connection.roots_source,
+                       connection.ca_pem};
+    if (roots.source == RootsSource::Option) return roots;
+    if (const std::string own = read_variable("GRPC_DEFAULT_SSL_ROOTS_FILE_PATH"); !own.empty()) {
+      if (roots.source == RootsSource::System) return {own};
+      roots.pem += pem_text(roots.file);
+      roots.file = own;
+    } else if (roots.file.empty()) {
+      const BuiltInRoots built_in = built_in_roots();
+      const bool has_file = are_present({.file = built_in.file});
+      roots.file = has_file ? built_in.file : system_roots_file();
+      if (roots.folder.empty()) roots.folder = built_in.folder;
+    }
+    return roots;
+  }
+
+  Status read_roots(const TrustedRoots& roots) {
+    ca_file_ = roots.file;
     if (!ca_file_.empty()) {
       roots_ = pem_text(ca_file_);
       // Given no roots, gRPC would trust its own. Given broken ones, it would log all the settings
@@ -91,24 +106,13 @@ class GrpcTarget {
             "ClientOptions::ca_file outranks both.");
       }
     }
-    if (!own.empty() && connection.roots_source == RootsSource::System) return {};
-    if (!own.empty()) roots_ += pem_text(connection.ca_file);
-    roots_ += connection.ca_pem;
-    // gRPC takes no folder. As for OpenSSL, SSL_CERT_DIR may list several.
-    std::istringstream folders(connection.ca_folder);
-    for (std::string folder; std::getline(folders, folder, ':');) add_hashed_roots(folder);
-    return {};
-  }
-
-  void add_hashed_roots(const std::string& folder) {
-    std::error_code error;
-    for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end;
-         entry.increment(error)) {
-      const std::string extension = entry->path().extension().string();
-      if (extension.size() != 2 || !is_digit(extension[1])) continue;
-      const std::string pem = pem_text(entry->path().string());
-      if (holds_certificate(pem)) roots_ += pem;
+    roots_ += roots.pem;
+    // gRPC takes no folder. Most of the system's folder is in its file, and is not parsed twice.
+    for (const std::string& path : hashed_roots(roots.folder)) {
+      const std::string pem = pem_text(path);
+      if (!contains(roots_, trim(pem)) && holds_certificate(pem)) roots_ += pem;
     }
+    return {};
   }
 
   ::grpc::ChannelArguments arguments() const {

@@ -24,7 +24,7 @@ target_link_libraries(wire_host PRIVATE devknowledge CURL::libcurl ${CMAKE_DL_LI
 target_compile_definitions(wire_host PRIVATE FIRST_PLUGIN="$<TARGET_FILE:wire_first>"
                                              SECOND_PLUGIN="$<TARGET_FILE:wire_second>")
 
-target_sources(http_test PRIVATE http2_test.cpp process_test.cpp tls_test.cpp)
+target_sources(http_test PRIVATE http2_test.cpp process_test.cpp roots_test.cpp tls_test.cpp)
 target_link_libraries(http_test PRIVATE OpenSSL::SSL)
 target_compile_definitions(http_test PRIVATE WIRE_HOST="$<TARGET_FILE:wire_host>")
 add_dependencies(http_test wire_host wire_first wire_second)

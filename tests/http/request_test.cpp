@@ -1,3 +1,4 @@
+#include "devknowledge/detail/http/url.hpp"
 #include "devknowledge/mcp.hpp"
 #include "http/fixture.hpp"
 
@@ -87,10 +88,13 @@ TEST(Request, AnOptionCannotAddAHeader) {
 TEST(Request, AnEndpointThatIsUnsafeOrAmbiguousIsRefusedByTheConstructor) {
   for (const char* endpoint :
        {"http://a.test", "http://127.0.0.1.a.test", "http://localhost@a.test", "https://a%252etest",
-        "https://%32", "https://a.test/v1", "ftp://a.test", "a.test"}) {
+        "https://a.test/v1", "ftp://a.test", "a.test"}) {
     EXPECT_EQ(Client(options_for(endpoint)).status().code(), StatusCode::InvalidArgument)
         << endpoint;
   }
+  // An old libcurl decodes this host to "2", and only later reads that as an address.
+  const Result<detail::SafeUrl> escaped = detail::parse_safe_url("https://%32", "The endpoint");
+  EXPECT_TRUE(!escaped || escaped->origin == "https://0.0.0.2");
 }
 
 TEST(Request, TextThatIsNotUtf8IsRefusedUnsent) {

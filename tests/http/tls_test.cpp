@@ -1,6 +1,5 @@
 #include <curl/curl.h>
 
-#include "devknowledge/detail/http/curl_network.hpp"
 #include "devknowledge/detail/http/roots.hpp"
 #include "http/fixture.hpp"
 #include "support/mock_tls.hpp"
@@ -27,6 +26,28 @@ TEST_F(Tls, TheOptionOutranksTheVariable) {
   EXPECT_TRUE(get(certificate.ca_file()).ok());
 }
 
+// No test may add to the system's roots. So the server's root is in libcurl's built-in folder only
+// if DEVKNOWLEDGE_TEST_CURL_FOLDER names that folder, of a libcurl that was built for this test.
+TEST_F(Tls, TheOptionShutsOutLibcurlsBuiltInFolder) {
+  std::filesystem::path planted;
+  if (const char* folder = std::getenv("DEVKNOWLEDGE_TEST_CURL_FOLDER")) {
+    const auto root = std::filesystem::directory_iterator(certificate.ca_folder())->path();
+    planted = folder / root.filename();
+    std::filesystem::copy_file(root, planted);
+    EXPECT_TRUE(get("").ok()) << "The built-in folder counts by default.";
+  }
+  // The stranger has the subject of the server's root, so OpenSSL would look no further.
+  const std::string other_cas = detail::system_roots_file();
+  EXPECT_EQ(get(other_cas).code(), StatusCode::FailedPrecondition);
+
+  const MockServer proxy(replying(407, ""), certificate.tls());
+  ClientOptions options = options_for(server.url(), other_cas);
+  options.proxy = proxy.url();
+  EXPECT_FALSE(Client(options).get(page_name).ok());
+  EXPECT_TRUE(proxy.requests().empty());
+  if (!planted.empty()) std::filesystem::remove(planted);
+}
+
 TEST_F(Tls, CurlsOwnVariablesAreHonouredUnlessTheOptionIsSet) {
   for (const auto& [name, value] : {std::pair("SSL_CERT_DIR", certificate.ca_folder()),
                                     {"CURL_CA_BUNDLE", certificate.ca_file()}}) {
@@ -45,30 +66,15 @@ TEST_F(Tls, WithTwoVariablesBothFilesCount) {
   }
 }
 
-TEST(Roots, TheFolderComesFirstOnlyBesideTheSystemsFile) {
-  Connection connection{.ca_file = detail::system_roots_file(),
-                        .ca_folder = "/company",
-                        .roots_source = RootsSource::Environment};
-  ASSERT_NE(connection.ca_file, "");
-  EXPECT_EQ(detail::folder_to_try_first(connection), "/company");
-  connection.roots_source = RootsSource::Option;
-  EXPECT_EQ(detail::folder_to_try_first(connection), "");
-  connection.roots_source = RootsSource::Environment;
-  connection.ca_file = "/company.pem";
-  EXPECT_EQ(detail::folder_to_try_first(connection), "");
-}
-
-TEST_F(Tls, ARootThatIsOnlyInTheSystemsFileCounts) {
-  const auto network = detail::make_curl_network({.ca_file = certificate.ca_file(),
-                                                  .proxy = "",
-                                                  .max_reply_bytes = 10000,
-                                                  .roots_source = RootsSource::System});
-  std::optional<Status> outcome;
-  const Pending transfer = network->fetch(
-      {server.url()}, [&outcome](const Result<HttpResponse>& reply) { outcome = reply.status(); });
-  while (!outcome) network->poll(std::chrono::seconds(1));
-  EXPECT_TRUE(outcome->ok()) << *outcome;
-  EXPECT_EQ(server.requests().size(), 1U);
+TEST_F(Tls, WhenTheQuickRootsFailTheWholeRequestIsSentOnceWithAllOfThem) {
+  const TempFolder broken;
+  broken.write("00000000.0", "Not a certificate.");
+  const ScopedVariable folders("SSL_CERT_DIR", broken.path() + ':' + certificate.ca_folder());
+  const MockServer answering(replying(200, answer_json), certificate.tls());
+  const Status status = Client(options_for(answering.url())).answer("q").status();
+  EXPECT_TRUE(status.ok()) << status;
+  ASSERT_EQ(answering.requests().size(), 1U);
+  EXPECT_THAT(answering.requests()[0].body, HasSubstr("\"q\""));
 }
 
 TEST_F(Tls, AKeyInPlaceOfThePathOfTheRootsIsNotShown) {

@@ -15,7 +15,7 @@
 
 #include "devknowledge/detail/http/curl_network.hpp"
 #include "devknowledge/detail/http/curl_transfer.hpp"
-#include "devknowledge/detail/http/roots.hpp"
+#include "devknowledge/detail/http/roots.ipp"
 #include "devknowledge/detail/platform/files.hpp"
 #include "devknowledge/detail/platform/process.hpp"
 
@@ -23,9 +23,9 @@ namespace devknowledge::detail {
 
 class CurlNetwork final : public Network {
  public:
-  explicit CurlNetwork(Connection connection) : connection_(std::move(connection)) {
+  explicit CurlNetwork(Connection connection)
+      : connection_(std::move(connection)), quick_roots_(roots_to_try_first(connection_)) {
     start_curl();
-    if (reads_hashed_folders()) quick_roots_ = folder_to_try_first(connection_);
     multi_.reset(curl_multi_init());
     wakeable_ = curl_multi_wakeup(multi_.get()) == CURLM_OK;
 #if CURL_AT_LEAST_VERSION(8, 20, 0)
@@ -44,18 +44,8 @@ class CurlNetwork final : public Network {
     }
     auto exchange = std::make_shared<Exchange>(
         Exchange{std::move(easy), nullptr, std::move(done), std::nullopt});
-    CURL* handle = exchange->easy.get();
-    exchange->transfer =
-        std::make_unique<CurlTransfer>(handle, std::move(request), connection_, next_reuse());
-    exchange->tries_folder = !quick_roots_.empty();
-    if (exchange->tries_folder) trust_only_folder(handle, quick_roots_);
-    if (const CURLcode error = exchange->transfer->setup_error(); error != CURLE_OK) {
-      exchange->result = error;
-    } else if (curl_multi_add_handle(multi_.get(), handle) != CURLM_OK) {
-      exchange->result = CURLE_FAILED_INIT;
-    }
-    fresh_ = true;
-    active_.emplace(handle, exchange);
+    start(*exchange, std::move(request));
+    active_.emplace(exchange->easy.get(), exchange);
     return std::make_unique<Ticket>(*this, std::move(exchange));
   }
 
@@ -71,8 +61,9 @@ class CurlNetwork final : public Network {
     while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
       Exchange& exchange = *active_.at(message->easy_handle);
       exchange.result = message->data.result;
-      if (exchange.tries_folder && exchange.result == CURLE_PEER_FAILED_VERIFICATION)
-        restart_with_all_roots(exchange);
+      const bool untrusted = exchange.result == CURLE_PEER_FAILED_VERIFICATION ||
+                             exchange.result == CURLE_SSL_CACERT_BADFILE;
+      if (untrusted && exchange.has_quick_roots) restart_with_all_roots(exchange);
     }
     report();
   }
@@ -98,7 +89,7 @@ class CurlNetwork final : public Network {
     std::unique_ptr<CurlTransfer> transfer;
     Done<HttpResponse> done;
     std::optional<CURLcode> result;
-    bool tries_folder = false;
+    bool has_quick_roots = false;
   };
 
   struct Ticket final : Operation {
@@ -130,15 +121,28 @@ class CurlNetwork final : public Network {
     return {std::exchange(just_broke_, false), std::chrono::ceil<std::chrono::seconds>(since)};
   }
 
-  // People add their own roots to the file alone. Nothing has been sent yet.
-  void restart_with_all_roots(Exchange& exchange) {
+  void start(Exchange& exchange, HttpRequest request) {
     CURL* handle = exchange.easy.get();
-    quick_roots_.clear();
-    exchange.tries_folder = false;
-    curl_multi_remove_handle(multi_.get(), handle);
-    trust_roots(handle, connection_.ca_file, connection_.ca_folder, connection_.ca_pem);
-    if (curl_multi_add_handle(multi_.get(), handle) == CURLM_OK) exchange.result.reset();
+    exchange.transfer =
+        std::make_unique<CurlTransfer>(handle, std::move(request), connection_, next_reuse());
+    exchange.has_quick_roots = quick_roots_.has_value();
+    if (quick_roots_) trust_roots(handle, quick_roots_->file, quick_roots_->folder, {});
+    if (const CURLcode error = exchange.transfer->setup_error(); error != CURLE_OK) {
+      exchange.result = error;
+    } else if (curl_multi_add_handle(multi_.get(), handle) != CURLM_OK) {
+      exchange.result = CURLE_FAILED_INIT;
+    }
     fresh_ = true;
+  }
+
+  // People add their own roots to the file alone. Nothing has been sent yet. Only a reset gives a
+  // handle libcurl's own roots back in every version.
+  void restart_with_all_roots(Exchange& exchange) {
+    quick_roots_.reset();
+    exchange.result.reset();
+    curl_multi_remove_handle(multi_.get(), exchange.easy.get());
+    curl_easy_reset(exchange.easy.get());
+    start(exchange, exchange.transfer->take_request());
   }
 
   // A callback may start or cancel any exchange, its own included.
@@ -172,7 +176,7 @@ class CurlNetwork final : public Network {
   }
 
   const Connection connection_;
-  std::string quick_roots_;  // A hashed folder, until it lacks a root.
+  std::optional<TrustedRoots> quick_roots_;  // Until they lack a root.
   std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{nullptr, curl_multi_cleanup};
   std::unordered_map<CURL*, std::shared_ptr<Exchange>> active_;
   std::vector<Easy> spare_;

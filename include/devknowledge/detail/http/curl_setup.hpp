@@ -3,7 +3,6 @@
 #include <curl/curl.h>
 
 #include <string>
-#include <string_view>
 
 #include "devknowledge/detail/http/roots.hpp"
 #include "devknowledge/detail/platform/crypto.hpp"
@@ -18,19 +17,34 @@ inline void start_curl() {
   [[maybe_unused]] static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
 }
 
-/// Applies to the server and to an https:// proxy. Not every TLS library has folders or proxies, so
-/// only the file's option has to succeed. `pem` must outlive the transfer.
+/// How the libcurl of this process was built. It is asked once, as each asking rewrites the answer.
+inline const curl_version_info_data& loaded_curl() {
+  start_curl();
+  static const curl_version_info_data* const curl = curl_version_info(CURLVERSION_NOW);
+  return *curl;
+}
+
+/// The CURLOPT_CAPATH that trusts no folder. From libcurl 8.21, null stands for the built-in
+/// folder, so that is replaced by a path that can hold no file. Elsewhere null is better: libcurl
+/// keeps the roots that it has parsed only when no folder is set.
+inline const char* no_folder(const curl_version_info_data& curl = loaded_curl()) {
+  constexpr unsigned null_means_built_in = CURL_VERSION_BITS(8, 21, 0);
+  return curl.version_num >= null_means_built_in && curl.capath != nullptr ? null_device : nullptr;
+}
+
+/// Takes the parts of a TrustedRoots, for the server and for an https:// proxy. Not every TLS
+/// library has folders or proxies, so only the file's option has to succeed. `pem` must outlive the
+/// transfer.
 inline CURLcode trust_roots(CURL* easy, const std::string& file, const std::string& folder,
                             const std::string& pem) {
   if (file.empty() && folder.empty()) {
     // Windows keeps its roots in no file, and a libcurl on OpenSSL must be told to look there.
-    curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_NATIVE_CA});
+    if (on_windows) curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_NATIVE_CA});
     return CURLE_OK;
   }
-  // libcurl caches the parsed roots only when no folder is set, so its default folder is unset.
-  const char* folder_or_none = folder.empty() ? nullptr : folder.c_str();
-  curl_easy_setopt(easy, CURLOPT_CAPATH, folder_or_none);
-  if (!folder.empty()) curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, folder_or_none);
+  const char* only_folder = folder.empty() ? no_folder() : folder.c_str();
+  curl_easy_setopt(easy, CURLOPT_CAPATH, only_folder);
+  curl_easy_setopt(easy, CURLOPT_PROXY_CAPATH, only_folder);
   if (file.empty()) return CURLE_OK;
   if (!pem.empty()) {
     curl_blob blob{const_cast<char*>(pem.data()), pem.size(), CURL_BLOB_NOCOPY};
@@ -39,18 +53,6 @@ inline CURLcode trust_roots(CURL* easy, const std::string& file, const std::stri
   }
   curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, file.c_str());
   return curl_easy_setopt(easy, CURLOPT_CAINFO, file.c_str());
-}
-
-/// Other TLS libraries read all of a folder, or none of it.
-inline bool reads_hashed_folders() {
-  const char* library = curl_version_info(CURLVERSION_NOW)->ssl_version;
-  return library != nullptr && std::string_view(library).starts_with("OpenSSL");
-}
-
-/// Narrows trust_roots() for the server, until that is called again.
-inline void trust_only_folder(CURL* easy, const std::string& folder) {
-  curl_easy_setopt(easy, CURLOPT_CAINFO, static_cast<const char*>(nullptr));
-  curl_easy_setopt(easy, CURLOPT_CAPATH, folder.c_str());
 }
 
 /// libcurl's words for an error, unless they may quote a setting: a proxy's URL with its password,

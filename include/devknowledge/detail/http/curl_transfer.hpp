@@ -53,6 +53,9 @@ class CurlTransfer {
     set_message();
   }
 
+  /// For a new transfer in place of this one.
+  HttpRequest take_request() { return std::move(request_); }
+
   /// The first error in setting the handle up.
   CURLcode setup_error() const { return setup_error_; }
 
@@ -127,7 +130,7 @@ class CurlTransfer {
     if (request_.body) {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body->size()));
       set(CURLOPT_POSTFIELDS, request_.body->data());
-      request_.headers.emplace_back("expect", "");
+      headers_.reset(curl_slist_append(nullptr, "expect:"));
     }
     for (const auto& [name, value] : request_.headers) {
       if (has_control(name) || has_control(value)) setup_error_ = CURLE_BAD_FUNCTION_ARGUMENT;

@@ -89,9 +89,9 @@ std::string first_that_exists(std::initializer_list<const char*> paths) {
 }
 
 std::string system_roots_file() {
-  return first_that_exists({"/etc/ssl/certs/ca-certificates.crt",
-                            "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
-                            "/etc/ssl/cert.pem"});
+  return first_that_exists(
+      {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+       "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"});
 }
 
 std::string system_roots_folder() { return first_that_exists({"/etc/ssl/certs"}); }
