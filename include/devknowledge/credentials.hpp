@@ -33,13 +33,14 @@ class Credentials {
 
   /// No credentials. Search and get work, within limits that an IP address shares; answers do not.
   static Credentials none();
-  /// An API key. Outer white space is dropped.
+  /// An API key. Outer white space is dropped, and a placeholder such as `${KEY}` is an error.
   static Credentials api_key(std::string key);
   /// A fixed access token, which is never refreshed.
   static Credentials bearer_token(std::string token);
   /// Tokens from your own code: asked for at the first call, shortly before one expires, and after
   /// a 401. `fetch` runs on a thread of its own and may block, but the client's destructor waits
-  /// for it. It must not throw. UNAVAILABLE and DEADLINE_EXCEEDED from it are retried.
+  /// for it. UNAVAILABLE and DEADLINE_EXCEEDED from it are retried, and an exception is
+  /// UNAUTHENTICATED.
   static Credentials token_callback(std::function<Result<AccessToken>()> fetch);
   /// Application Default Credentials in Google's order: the file in
   /// GOOGLE_APPLICATION_CREDENTIALS, gcloud's file, then the metadata server. A file that is

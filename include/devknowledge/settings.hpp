@@ -86,6 +86,32 @@ inline Status refuse_secret(std::string_view setting, std::string_view value,
                                            ", but holds what looks like a credential itself."};
 }
 
+/// Whether `text` still holds what a shell, an MCP host, a template or a person was meant to
+/// replace. That is `${NAME}` or `{{NAME}}` anywhere, or at the start `$NAME`, `$(command)`,
+/// `%NAME%`,
+/// `{env:NAME}`, `<name>` or `YOUR_NAME`.
+inline bool holds_placeholder(std::string_view text) {
+  text = detail::trim(text);
+  const auto encloses = [text](std::string_view opening, char closing) {
+    const std::size_t start = text.find(opening);
+    return start != text.npos && text.find(closing, start + opening.size()) != text.npos;
+  };
+  if (encloses("${", '}') || encloses("{{", '}')) return true;
+  if (text.starts_with('%')) return encloses("%", '%');
+  if (text.starts_with('<')) return encloses("<", '>');
+  return text.starts_with('$') || text.starts_with("{env:") || text.starts_with("YOUR_") ||
+         text.starts_with("YOUR-");
+}
+
+/// INVALID_ARGUMENT if `value` holds a placeholder. The message does not show the value.
+inline Status refuse_placeholder(std::string_view setting, std::string_view value) {
+  if (!holds_placeholder(value)) return {};
+  return {StatusCode::InvalidArgument,
+          std::string(setting) +
+              " holds a placeholder, such as ${NAME}, that nothing has replaced. Give the value "
+              "itself, or define that name for the program that starts this one."};
+}
+
 /// A path for a message. Text that leads to no file or folder may be any secret, so it is replaced.
 inline std::string shown_path(const std::string& path) {
   const std::filesystem::path folder = to_path(path).parent_path();

@@ -1,4 +1,4 @@
-set(sources addresses_test.cpp files_test.cpp lookup_test.cpp refresh_test.cpp secrets_test.cpp)
+set(sources addresses_test.cpp files_test.cpp lookup_test.cpp placeholders_test.cpp refresh_test.cpp secrets_test.cpp)
 if(NOT devknowledge_WITH_OPENSSL)
   devknowledge_test(auth SOURCES ${sources} no_openssl_test.cpp)
 elseif(TARGET OpenSSL::SSL AND OPENSSL_VERSION VERSION_GREATER_EQUAL 3)

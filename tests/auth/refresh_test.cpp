@@ -1,3 +1,5 @@
+#include <stdexcept>
+
 #include <thread>
 
 #include "auth/fixture.hpp"
@@ -116,6 +118,12 @@ TEST_F(Refresh, AnyLifetimeGivesAUsableToken) {
     EXPECT_EQ(sent(client_of(user_file(tokens.url()))), "Bearer t") << lifetime;
     EXPECT_EQ(tokens.requests().size(), 1U) << lifetime;
   }
+}
+
+TEST_F(CredentialsTest, ACallbackThatThrowsFailsTheCall) {
+  const auto fetch = []() -> Result<AccessToken> { throw std::runtime_error("SECRET"); };
+  EXPECT_THAT(call(Client(options(Credentials::token_callback(fetch)))).to_string(),
+              AllOf(HasSubstr("UNAUTHENTICATED"), HasSubstr("threw"), Not(HasSubstr("SECRET"))));
 }
 
 }  // namespace

@@ -17,6 +17,9 @@ namespace detail {
 
 Result<Identity> with_secret(std::string Identity::*field, const std::string& secret,
                              const std::string& source) {
+  if (Status status = refuse_placeholder("The key or token from " + source, secret); !status.ok()) {
+    return bad_credentials(status.message());
+  }
   const Result<std::string> clean = clean_secret(secret, source);
   if (!clean) return clean.status();
   Identity identity{.source = source, .principal = *clean};
@@ -24,23 +27,44 @@ Result<Identity> with_secret(std::string Identity::*field, const std::string& se
   return identity;
 }
 
+// A variable that takes anything but a secret. `expected` says what.
+Result<std::string> plain_variable(const char* name, std::string_view expected) {
+  std::string value = read_variable(name);
+  Status status = refuse_placeholder(name, value);
+  if (status.ok()) status = refuse_secret(name, value, expected);
+  if (!status.ok()) return bad_credentials(status.message());
+  return value;
+}
+
+// An exception would end the program, as it has no caller on the callback's thread.
+Result<AccessToken> without_exceptions(const std::function<Result<AccessToken>()>& fetch) {
+#if defined(__cpp_exceptions)
+  try {
+    return fetch();
+  } catch (...) {
+    // Its text is left out, since it may quote a secret.
+    return bad_credentials("The token callback threw an exception.");
+  }
+#else
+  return fetch();
+#endif
+}
+
 // A key belongs to a project. A token may be told which one to charge, and which cloud made it.
 Result<Identity> with_token_variables(Result<Identity> identity) {
   if (!identity || identity->anonymous() || !identity->api_key.empty()) return identity;
-  constexpr const char* variable = "GOOGLE_CLOUD_QUOTA_PROJECT";
-  const std::string project = read_variable(variable);
-  if (Status status = refuse_secret(variable, project, "a project's id"); !status.ok()) {
-    return bad_credentials(status.message());
-  }
-  if (!project.empty()) identity->quota_project = project;
-  const std::string universe = lower(read_variable("GOOGLE_CLOUD_UNIVERSE_DOMAIN"));
-  if (!universe.empty() && identity->universe == google_universe) identity->universe = universe;
+  const auto project = plain_variable("GOOGLE_CLOUD_QUOTA_PROJECT", "a project's id");
+  if (!project) return project.status();
+  if (!project->empty()) identity->quota_project = *project;
+  const auto universe = plain_variable("GOOGLE_CLOUD_UNIVERSE_DOMAIN", "a domain");
+  if (!universe) return universe.status();
+  if (!universe->empty() && identity->universe == google_universe)
+    identity->universe = lower(*universe);
   return identity;
 }
 
-std::filesystem::path gcloud_file() {
+std::filesystem::path gcloud_file(const std::filesystem::path& config) {
   constexpr const char* name = "application_default_credentials.json";
-  const std::filesystem::path config = to_path(read_variable("CLOUDSDK_CONFIG"));
   if (!config.empty()) return config / name;
   const std::filesystem::path settings = settings_folder();
   return settings.empty() ? settings : settings / "gcloud" / name;
@@ -50,7 +74,7 @@ Result<Identity> from_metadata_server(const std::string& named_host, const std::
   const std::string host = named_host.empty() ? "metadata.google.internal" : named_host;
   // Only the form is checked. The request is plain HTTP, and carries no secret.
   const Result<SafeUrl> url = parse_safe_url("https://" + host, "");
-  if (!url || url->rest != "/" || contains(host, "/") || looks_like_secret(host)) {
+  if (!url || url->rest != "/" || contains(host, "/")) {
     return bad_credentials("GCE_METADATA_HOST must be a host, with or without a port.");
   }
   return Identity{.token_source = metadata_source(host, !named_host.empty()),
@@ -64,18 +88,16 @@ Result<Identity> from_application_default(std::string tried, bool ask_metadata) 
   if (const std::string path = read_variable(variable); !path.empty()) {
     return CredentialsFile::read(path, variable);
   }
-  if (Status status = refuse_secret("CLOUDSDK_CONFIG", read_variable("CLOUDSDK_CONFIG"),
-                                    "the path of a folder");
-      !status.ok()) {
-    return bad_credentials(status.message());
-  }
-  const std::filesystem::path gcloud = gcloud_file();
+  const auto config = plain_variable("CLOUDSDK_CONFIG", "the path of a folder");
+  if (!config) return config.status();
+  const std::filesystem::path gcloud = gcloud_file(to_path(*config));
   if (std::error_code unseen; exists(std::filesystem::symlink_status(gcloud, unseen))) {
     return CredentialsFile::read(to_text(gcloud), "written by gcloud");
   }
   tried += variable + std::string(", gcloud's file");
-  const std::string host = read_variable("GCE_METADATA_HOST");
-  if (ask_metadata || !host.empty()) return from_metadata_server(host, tried);
+  const auto host = plain_variable("GCE_METADATA_HOST", "a host");
+  if (!host) return host.status();
+  if (ask_metadata || !host->empty()) return from_metadata_server(*host, tried);
   return Identity();
 }
 
@@ -118,7 +140,8 @@ Credentials Credentials::token_callback(std::function<Result<AccessToken>()> fet
     if (!fetch) return detail::bad_credentials("The token callback is empty.");
     const auto source = [fetch, worker = std::make_shared<detail::Worker>()](
                             Runtime& runtime, Done<AccessToken> done) {
-      return worker->run(runtime, fetch, std::move(done));
+      return worker->run<Result<AccessToken>>(
+          runtime, [fetch] { return detail::without_exceptions(fetch); }, std::move(done));
     };
     return detail::Identity{.token_source = source, .source = "the token callback"};
   });

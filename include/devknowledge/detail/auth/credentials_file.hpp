@@ -15,6 +15,9 @@ class CredentialsFile {
  public:
   /// `named_by` says, for messages, why this file: "GOOGLE_APPLICATION_CREDENTIALS".
   static Result<Identity> read(const std::string& path, const std::string& named_by) {
+    if (Status status = refuse_placeholder(named_by, path); !status.ok()) {
+      return bad_credentials(status.message());
+    }
     if (Status status = refuse_secret(named_by, path, "the path of a credentials file");
         !status.ok()) {
       return bad_credentials(status.message() + " Save that in a file, and give the file's path.");
