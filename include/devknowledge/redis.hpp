@@ -18,6 +18,9 @@ struct RedisOptions {
   std::string ca_file{};
   /// A PEM file with this client's certificate and key, for a server that asks for one.
   std::string client_certificate_file{};
+  /// If false, opening checks only the URL, and the first call connects. A program can then start
+  /// while the server is down.
+  bool connect_at_open = true;
 };
 
 /// Connects to a store on Redis or Valkey, for many machines. Link `devknowledge::redis`.

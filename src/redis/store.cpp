@@ -176,7 +176,8 @@ Result<std::shared_ptr<Store>> open_redis_store(const std::string& url, RedisOpt
   if (options.prefix.empty()) return detail::invalid("RedisOptions::prefix cannot be empty.");
   Result<detail::RedisUrl> parsed = detail::parse_redis_url(url);
   if (!parsed) return parsed.status();
-  auto store = std::make_shared<detail::RedisStore>(std::move(*parsed), std::move(options));
+  auto store = std::make_shared<detail::RedisStore>(std::move(*parsed), options);
+  if (!options.connect_at_open) return store;
   if (Status status = store->open(); !status.ok()) return status;
   return store;
 }
