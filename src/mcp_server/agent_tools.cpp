@@ -8,11 +8,24 @@
 #include "devknowledge/markdown.hpp"
 #include "devknowledge/names.hpp"
 #include "page_replies.hpp"
+#include "text/text.hpp"
 
 namespace devknowledge::mcp_server {
 namespace {
 
 constexpr std::size_t default_hits = 5;
+constexpr std::size_t max_search_characters = 500;
+constexpr std::size_t max_note_bytes = 200;
+
+std::string first_characters(const std::string& text, std::size_t count) {
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool starts_character = (static_cast<unsigned char>(text[i]) & 0xc0U) != 0x80;
+    if (!starts_character) continue;
+    if (count == 0) return text.substr(0, i);
+    --count;
+  }
+  return text;
+}
 
 std::string answer_text(const Answer& answer, std::size_t max_bytes) {
   std::string sources;
@@ -57,16 +70,20 @@ struct ToolRun {
     });
   }
 
-  void search(const Filter& filter, const std::string& note) const {
+  void search(const Filter& filter, std::string note) const {
+    const std::string query = first_characters(call.query, max_search_characters);
+    if (query != call.query) note += "[The search used the query's first 500 characters.]\n\n";
     const auto request =
-        SearchRequest(call.query).filter(filter).limit(call.limit.value_or(default_hits));
+        SearchRequest(query).filter(filter).limit(call.limit.value_or(default_hits));
     markdown::context_async(client, request, max_bytes - note.size() - age_note_room, options)
         .then([run = *this, note](const Result<markdown::Context>& found) {
           if (!found) return run.fail(found.status());
           if (!found->passages.empty())
             return run.reply({note + age_note(found.age()) + found->text});
-          const char* advice = run.call.sources.empty() ? "." : ", or leave out \"sources\".";
-          run.reply({note + "Nothing was found. Try other words" + advice});
+          if (run.call.sources.empty())
+            return run.reply({note + "Nothing was found. Try other words."});
+          run.reply({note + "Nothing was found in these \"sources\". Each must be the start of a "
+                            "page's URL. Search without them to see which URLs there are."});
         });
   }
 
@@ -80,7 +97,6 @@ struct ToolRun {
             return run.reply(
                 {age_note(answer.age()) + answer_text(*answer, run.max_bytes - age_note_room)});
           }
-          if (cause_of(answer.status()) == Cause::Request) return run.fail(answer.status());
           run.search(filter, "[No answer was generated, as " +
                                  why_no_answer(run.client, answer.status()) +
                                  ". Answer from these passages instead.]\n\n");
@@ -115,16 +131,47 @@ const ServerSpec& agent_server() {
        {ToolName::AnswerQuery,
         "Generates an answer from Google's developer documentation, with its sources. There are "
         "few answers a day, so prefer search_documents.",
-        {{Argument::Query, "The question."}, sources}}}};
+        {{Argument::Query, "The question."}, sources}}},
+      /*serves_models=*/true};
   return server;
 }
 
+Result<Filter> sources_filter(const std::vector<std::string>& sources) {
+  for (const std::string& source : sources) {
+    const Result<std::string> name = document_name(source);
+    if (!name) return name.status();
+    const std::string address = name->substr(name->find('/') + 1);
+    const std::string host = address.substr(0, address.find('/'));
+    if (host.find('.') != std::string::npos) continue;
+    return Status(StatusCode::InvalidArgument,
+                  quote(host) +
+                      " is no site. Put a product's name in the query, or give the start "
+                      "of its URLs, such as docs.cloud.google.com/bigquery.");
+  }
+  return filters::within(sources);
+}
+
+std::size_t most_pages(const ToolCall& call) {
+  return call.tool == ToolName::GetDocuments ? call.names.size()
+                                             : call.limit.value_or(default_hits);
+}
+
 void start_tool(const Client& client, const ToolCall& call, std::size_t max_bytes,
-                CallOptions options, std::function<void(MakeReply)> done) {
-  options.timeout(std::min<Duration>(options.timeout(), max_call_time));
-  const ToolRun run{client, call, max_bytes, client.for_steps(std::move(options)), std::move(done)};
+                const CallOptions& options, std::function<void(MakeReply)> done) {
+  const std::string note =
+      call.note.empty() ? "" : '[' + shortened(call.note, max_note_bytes) + "]\n\n";
+  // Under the very least budgets the content goes first, and the note may not fit.
+  const std::size_t room = std::max(max_bytes - note.size(), least_reply_bytes);
+  const auto done_with_note = [note, max_bytes, done = std::move(done)](MakeReply make) {
+    done([note, max_bytes, make = std::move(make)] {
+      ToolReply reply = make();
+      if (note.size() + reply.text.size() <= max_bytes) reply.text.insert(0, note);
+      return reply;
+    });
+  };
+  const ToolRun run{client, call, room, options, done_with_note};
   if (call.tool == ToolName::GetDocuments) return run.get();
-  const Result<Filter> filter = filters::within(call.sources);
+  const Result<Filter> filter = sources_filter(call.sources);
   if (!filter) {
     return run.fail({StatusCode::InvalidArgument,
                      "\"sources\" takes sites or paths. " + filter.status().message()});

@@ -18,10 +18,34 @@ using markdown::Excerpt;
 constexpr std::size_t between_entries_room = 150;  // For blank lines, and the last note.
 constexpr std::size_t least_share = least_reply_bytes - between_entries_room;
 constexpr std::size_t footer_room = 200;
+constexpr std::chrono::minutes a_minute(1);
 
 std::string as_line(std::string text, std::size_t max_bytes) {
   std::replace(text.begin(), text.end(), '\n', ' ');
   return shortened(text, max_bytes);
+}
+
+// Empty where the error's own message says what to do.
+std::string next_step(const Status& status) {
+  const StatusDetails& details = status.details();
+  const Cause cause = cause_of(status);
+  if (cause == Cause::Missing) {
+    return "The documentation has no such page. Find it with search_documents.";
+  }
+  if (cause == Cause::Outage && details.origin == Origin::Client && !details.service_down) {
+    return "This server is offline, and has only what was fetched before. Trying again will not "
+           "help; tell the user if you need more.";
+  }
+  if (cause == Cause::Outage && details.origin == Origin::Connection) {
+    return "This machine cannot reach the service. Ask the user to check its network and proxy.";
+  }
+  if (classify(cause) != Retry::No) {
+    const Duration wait = std::max<Duration>(details.retry_after.value_or(Duration()), a_minute);
+    return "Try again in " + (wait == a_minute ? "a minute" : time_span(wait)) + '.';
+  }
+  return scope_of(status) == Scope::Client || cause == Cause::Permission
+             ? "Trying again will not help; tell the user."
+             : "";
 }
 
 // What the reply says about one name.
@@ -32,8 +56,6 @@ class Entry {
         page_(fetched ? std::move(fetched->content) : std::string()),
         failed_(!fetched),
         section_named_(!call.section.empty()) {
-    // Some models fill in every argument.
-    if (request_.offset == 0 && !request_.query.empty()) request_.offset.reset();
     const bool has_title = fetched && !fetched->title.empty();
     const bool has_url = fetched && !fetched->uri.empty();
     start_ = "==> " + (has_title ? as_line(fetched->title, 100) + " | " : "") +
@@ -175,19 +197,8 @@ std::string age_note(Duration age) {
 }
 
 std::string advice_for(const Status& status) {
-  switch (cause_of(status)) {
-    case Cause::Missing:
-      return "The documentation has no such page. Find it with search_documents.";
-    case Cause::Credentials:
-    case Cause::Permission:
-      return "Trying again will not help; tell the user. " + status.user_message();
-    case Cause::RateLimit:
-    case Cause::Timeout:
-    case Cause::Outage:
-      return "Try again in a minute. " + status.user_message();
-    default:
-      return status.user_message();
-  }
+  const std::string advice = next_step(status);
+  return advice.empty() ? status.user_message() : advice + ' ' + status.user_message();
 }
 
 std::string shortened(const std::string& text, std::size_t max_bytes) {

@@ -15,7 +15,8 @@ namespace {
 using Respond = std::function<void(const Response&)>;
 
 constexpr const char* stateless_revision = "2026-07-28";
-constexpr std::array revisions{stateless_revision, "2025-11-25", "2025-06-18", "2025-03-26"};
+constexpr std::array revisions{stateless_revision, "2025-11-25", "2025-06-18", "2025-03-26",
+                               "2024-11-05"};
 constexpr std::size_t max_batch_size = 100;
 // Each costs far more memory than its one byte.
 constexpr std::ptrdiff_t max_brackets = 100'000;
@@ -33,7 +34,10 @@ Response error(int http_status, const Json& id, ErrorCode code, const std::strin
                const Json& data = {}) {
   Json facts{{"code", static_cast<int>(code)}, {"message", message}};
   if (!data.is_null()) facts["data"] = data;
-  return {http_status, dump({{"jsonrpc", "2.0"}, {"id", id}, {"error", facts}})};
+  Json reply{{"jsonrpc", "2.0"}, {"error", facts}};
+  // Unlike JSON-RPC, MCP has no null id.
+  if (!id.is_null()) reply["id"] = id;
+  return {http_status, dump(reply)};
 }
 
 bool is_supported(const std::string& revision) {
@@ -69,7 +73,7 @@ class Exchange {
     if (const std::optional<Response> refused = refusal()) return respond(*refused);
     if (method_ != "tools/call") return respond(answer());
     Result<ToolCall> call = read_tool_call(server_, params_);
-    if (!call) return respond(error(200, id_, ErrorCode::InvalidParams, call.status().message()));
+    if (!call) return respond(bad_call(call.status()));
     call->id = dump(id_);
     handlers.call(*call,
                   [respond, empty = envelope(Json::object())](std::optional<ToolReply> reply) {
@@ -110,6 +114,14 @@ class Exchange {
     if (http_ == nullptr || headers_agree) return std::nullopt;
     return error(400, id_, ErrorCode::HeaderMismatch,
                  "MCP-Protocol-Version, Mcp-Method and Mcp-Name must repeat the body's values.");
+  }
+
+  Response bad_call(const Status& mistake) const {
+    const bool is_unknown_tool = mistake.code() == StatusCode::NotFound;
+    if (is_unknown_tool || !server_.serves_models) {
+      return error(200, id_, ErrorCode::InvalidParams, mistake.message());
+    }
+    return with_tool_reply(envelope(Json::object()), {.text = mistake.message(), .is_error = true});
   }
 
   Json identity() const { return {{"name", server_.name}, {"version", std::string(version)}}; }

@@ -9,7 +9,7 @@
 
 #include "devknowledge/runtime.hpp"
 
-// The server's side of MCP, in the 2025 revisions and 2026-07-28, without any I/O.
+// The server's side of MCP, in the revisions from 2024-11-05 to 2026-07-28, without any I/O.
 namespace devknowledge::mcp_server {
 
 inline constexpr std::size_t max_message_bytes = std::size_t{4} << 20U;
@@ -32,6 +32,9 @@ struct ServerSpec {
   std::string name;
   std::string instructions;
   std::vector<ToolSpec> tools;
+  /// Whether a model writes the arguments. They are then repaired where their meaning is plain, and
+  /// a mistake is a tool's result, which the model sees. Otherwise it is the protocol's error.
+  bool serves_models = false;
 };
 
 /// A call whose arguments are of the right types.
@@ -44,6 +47,7 @@ struct ToolCall {
   std::string section{};
   std::optional<std::size_t> limit{};
   std::optional<std::size_t> offset{};
+  std::string note{};  ///< What was left out of the arguments that were sent.
 };
 
 struct ToolReply {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <istream>
@@ -9,9 +10,19 @@
 
 namespace devknowledge::mcp_server {
 
+struct ServerOptions {
+  CallOptions call{};             ///< For each call. Its stop token is not used.
+  std::size_t max_bytes = 24000;  ///< For all the text of a reply.
+  /// How long, in all, to wait for the service after the input has ended.
+  Duration closing_wait = std::chrono::seconds(3);
+};
+
+using WriteLine = std::function<void(std::string_view)>;
+
 /// Serves the agent's tools, one message a line, until `input` ends and every call has its reply.
-/// `write_line` is called on one other thread. The stop token of `options` is not used.
-void serve_stdio(const Client& client, const CallOptions& options, std::size_t max_bytes,
-                 std::istream& input, const std::function<void(std::string_view)>& write_line);
+/// `write_line` is called on one other thread, and may block. Memory stays bounded: calls wait for
+/// their turn, and the input is left unread while some thousands of messages have no reply.
+void serve_stdio(const Client& client, const ServerOptions& options, std::istream& input,
+                 const WriteLine& write_line);
 
 }  // namespace devknowledge::mcp_server

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <variant>
 
+#include "argument_repair.hpp"
 #include "devknowledge/query.hpp"
 
 namespace devknowledge::mcp_server {
@@ -48,6 +49,16 @@ Json schema_of(const Shape& shape) {
           {"maxItems", shape.most}};
 }
 
+Json properties_of(const ToolSpec& tool) {
+  Json properties;
+  for (const Parameter& parameter : tool.parameters) {
+    Json& property = properties[shape_of(parameter).name];
+    property = schema_of(shape_of(parameter));
+    property["description"] = parameter.description;
+  }
+  return properties;
+}
+
 Status mistake(std::string message) { return {StatusCode::InvalidArgument, std::move(message)}; }
 
 Status read_argument(const Shape& shape, const Json& value, ToolCall& call) {
@@ -77,24 +88,34 @@ Status read_argument(const Shape& shape, const Json& value, ToolCall& call) {
 }
 
 Result<ToolCall> read_arguments(const ToolSpec& tool, const Json& arguments) {
+  std::vector<std::string> known;
+  known.reserve(tool.parameters.size());
+  for (const Parameter& parameter : tool.parameters) known.emplace_back(shape_of(parameter).name);
+  const std::string takes = " The tool takes " + dump(known) + '.';
   if (!arguments.is_object() && !arguments.is_null()) {
-    return mistake("The arguments must be an object.");
+    return mistake("The arguments must be a JSON object." + takes);
+  }
+  if (member(arguments, known.front()).is_null()) {
+    return mistake("The argument " + shown(known.front()) + " is missing or empty." + takes);
   }
   ToolCall call{.tool = tool.name};
-  std::vector<std::string> known;
   for (const Parameter& parameter : tool.parameters) {
     const Shape& shape = shape_of(parameter);
-    const bool required = known.empty();
-    known.emplace_back(shape.name);
     const Json& value = member(arguments, shape.name);
-    if (value.is_null() && !required) continue;
+    if (value.is_null()) continue;
     if (Status status = read_argument(shape, value, call); !status.ok()) return status;
   }
   for (auto given = arguments.begin(); given != arguments.end(); ++given) {
     if (std::find(known.begin(), known.end(), given.key()) != known.end()) continue;
-    return mistake("There is no argument " + shown(given.key()) + ". The tool takes " +
-                   dump(known) + '.');
+    return mistake("There is no argument " + shown(given.key()) + '.' + takes);
   }
+  return call;
+}
+
+Result<ToolCall> read_repaired_arguments(const ToolSpec& tool, const Json& arguments) {
+  const ArgumentRepair repair(properties_of(tool), arguments);
+  Result<ToolCall> call = read_arguments(tool, repair.arguments());
+  if (call) call->note = repair.note();
   return call;
 }
 
@@ -103,13 +124,9 @@ Result<ToolCall> read_arguments(const ToolSpec& tool, const Json& arguments) {
 Json describe_tools(const ServerSpec& server) {
   Json tools = Json::array();
   for (const ToolSpec& tool : server.tools) {
-    Json schema{{"type", "object"},
-                {"required", Json::array({shape_of(tool.parameters.front()).name})}};
-    for (const Parameter& parameter : tool.parameters) {
-      Json& property = schema["properties"][shape_of(parameter).name];
-      property = schema_of(shape_of(parameter));
-      property["description"] = parameter.description;
-    }
+    const Json schema{{"type", "object"},
+                      {"properties", properties_of(tool)},
+                      {"required", Json::array({shape_of(tool.parameters.front()).name})}};
     tools.push_back({{"name", name_of(tool)},
                      {"description", tool.description},
                      {"inputSchema", schema},
@@ -120,10 +137,13 @@ Json describe_tools(const ServerSpec& server) {
 
 Result<ToolCall> read_tool_call(const ServerSpec& server, const Json& params) {
   const std::string name = text_of(member(params, "name"));
+  const Json& arguments = member(params, "arguments");
   for (const ToolSpec& tool : server.tools) {
-    if (name == name_of(tool)) return read_arguments(tool, member(params, "arguments"));
+    if (name != name_of(tool)) continue;
+    return server.serves_models ? read_repaired_arguments(tool, arguments)
+                                : read_arguments(tool, arguments);
   }
-  return mistake("Unknown tool: " + shown(name));
+  return Status(StatusCode::NotFound, "Unknown tool: " + shown(name));
 }
 
 }  // namespace devknowledge::mcp_server

@@ -10,6 +10,7 @@ namespace devknowledge::mcp_server {
 Json describe_tools(const ServerSpec& server);
 
 /// Checks the parameters of `tools/call` against those schemas. A null counts as left out.
+/// NOT_FOUND for an unknown tool, and INVALID_ARGUMENT for its arguments.
 Result<ToolCall> read_tool_call(const ServerSpec& server, const Json& params);
 
 }  // namespace devknowledge::mcp_server

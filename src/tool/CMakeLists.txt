@@ -13,7 +13,8 @@ add_executable(devknowledge_tool
   output.cpp
   platform/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp
   store_choice.cpp
-  store_commands.cpp)
+  store_commands.cpp
+  variables.cpp)
 devknowledge_configure(devknowledge_tool)
 set_target_properties(devknowledge_tool PROPERTIES
   OUTPUT_NAME devknowledge RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -11,7 +11,6 @@ namespace devknowledge::tool {
 namespace {
 
 constexpr std::size_t default_prompt_bytes = 8000;
-constexpr std::size_t default_reply_bytes = 24000;
 
 std::string fragment_given(const Arguments& arguments, const std::string& name) {
   for (const std::string& given : arguments.names) {
@@ -77,8 +76,9 @@ Status run_context(const Context& context) {
 Status run_mcp(const Context& context) {
   const Result<Client> client = context.connect();
   if (!client) return client.status();
-  mcp_server::serve_stdio(*client, context.call_options(),
-                          context.arguments.max_bytes.value_or(default_reply_bytes), std::cin,
+  mcp_server::ServerOptions options{.call = context.call_options()};
+  options.max_bytes = context.arguments.max_bytes.value_or(options.max_bytes);
+  mcp_server::serve_stdio(*client, options, std::cin,
                           [&context](std::string_view line) { context.console->print(line); });
   return {};
 }

@@ -51,10 +51,12 @@ void add_common(CLI::App& app, Arguments& to) {
   app.add_option("--endpoint", to.endpoint, "A server other than Google's")->type_name("URL");
 }
 
+std::string without_outer_space(const std::string& word) { return CLI::detail::trim_copy(word); }
+
 // Words need no quotes around them.
 void add_query(CLI::App& app, Arguments& to, const std::string& help) {
   const auto join = [&to](const std::vector<std::string>& words) {
-    to.query = CLI::detail::trim_copy(CLI::detail::join(words, " "));
+    to.query = without_outer_space(CLI::detail::join(words, without_outer_space, " "));
   };
   app.add_option_function<std::vector<std::string>>("QUERY", join, help)
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
@@ -142,6 +144,7 @@ void add_mcp(CLI::App& app, Arguments& to) {
 
 void add_emulator(CLI::App& app, Arguments& to) {
   app.add_option("PAGES", to.corpus, "A folder of host/path.md files, or a JSONL file")
+      ->transform(without_outer_space)
       ->type_name("");
   add_number(app, "--port", to.port, 0, 65535, "On 127.0.0.1 (any free one)");
   add_time(app, "--latency", to.latency, "Wait before each reply");
@@ -192,7 +195,7 @@ void apply_quota_variable(CLI::App& command) try {
 std::string unknown_options(const CLI::App& command) {
   std::string names;
   for (const std::string& word : command.remaining()) {
-    if (word.size() > 1 && word.starts_with('-') && word != "--")
+    if (word.size() > 1 && word.starts_with('-'))
       names += ' ' + word.substr(0, word.find_first_of("= "));
   }
   return names;
@@ -214,10 +217,22 @@ std::string describe_mistake(const CLI::App& app, const CLI::ParseError& error,
          " --" + unknown + " ...";
 }
 
-// No option's name has a space, so `"--use_legacy_sql flag"` is text. A space before it says so.
-void protect_text(std::string& word) {
-  const std::size_t space = word.find(' ');
-  if (word.starts_with('-') && space != word.npos && space < word.find('=')) word.insert(0, 1, ' ');
+// Puts a space before each word that is text, but that CLI11 would take for something else. That
+// is all that follows "--", which CLI11 reads as the end of the command once it has a first word of
+// text, as it always reads "++". No option's name has a space, so "--dry_run flag" is text too.
+std::vector<std::string> with_text_marked(const std::vector<std::string>& words) {
+  std::vector<std::string> marked;
+  bool options_ended = false;
+  for (const std::string& word : words) {
+    if (word == "--" && !options_ended) {
+      options_ended = true;
+      continue;
+    }
+    const bool has_space_in_name = word.find(' ') < word.find('=');
+    const bool is_dashed_text = word.starts_with('-') && (options_ended || has_space_in_name);
+    marked.push_back(is_dashed_text || word == "++" ? ' ' + word : word);
+  }
+  return marked;
 }
 
 }  // namespace
@@ -235,7 +250,7 @@ std::variant<Arguments, ExitCode> parse_arguments(std::vector<std::string> words
   std::optional<Manual> manual;
   add_manual(app, manual);
   app.footer(overview);
-  if (words.empty()) {
+  if (words.empty() || words == std::vector<std::string>{"--"}) {
     std::cerr << app.help();
     return ExitCode::Usage;
   }
@@ -243,7 +258,7 @@ std::variant<Arguments, ExitCode> parse_arguments(std::vector<std::string> words
     words.erase(words.begin());
     words.emplace_back("--help");
   }
-  std::for_each(words.begin(), words.end(), protect_text);
+  words = with_text_marked(words);
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));
     apply_quota_variable(*app.get_subcommands().front());

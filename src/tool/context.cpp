@@ -1,6 +1,8 @@
 #include "commands.hpp"
 #include "devknowledge/grpc.hpp"
 #include "devknowledge/mcp.hpp"
+#include "mcp_server/agent_tools.hpp"
+#include "variables.hpp"
 
 namespace devknowledge::tool {
 namespace {
@@ -48,6 +50,14 @@ Result<std::shared_ptr<Store>> Context::open_store() const {
   if (!choice) return choice.status();
   Result<std::shared_ptr<Store>> store = choice->open();
   if (store) return store;
+  // A server outlives an outage of Redis, and an agent whose server has ended has no tools.
+  const bool is_down =
+      choice->kind == StoreChoice::Kind::Redis && classify(store.status()) != Retry::No;
+  if (is_down && arguments.command == Command::Mcp) {
+    console->on_store_error({store.status().code(),
+                             store.status().user_message() + " It will be used when it returns."});
+    return choice->open({.connect_at_open = false});
+  }
   const Status error = store_error(*choice, store.status());
   if (choice->kind != StoreChoice::Kind::Own) return error;
   console->on_store_error(error);
@@ -55,6 +65,7 @@ Result<std::shared_ptr<Store>> Context::open_store() const {
 }
 
 Result<Client> Context::connect() const {
+  if (Status status = check_network_variables(); !status.ok()) return status;
   Result<TransportFactory> transport = transport_for(arguments.transport);
   if (!transport) return transport.status();
   Result<std::shared_ptr<Store>> store = open_store();
@@ -72,7 +83,7 @@ Result<Client> Context::connect() const {
 }
 
 Result<Filter> Context::filter() const {
-  const Result<Filter> sources = filters::within(arguments.sources);
+  const Result<Filter> sources = mcp_server::sources_filter(arguments.sources);
   if (sources) return Filter(arguments.filter) && *sources;
   return usage_error("--source takes a site or a path, such as web.dev/articles. " +
                      sources.status().message());

@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "platform/interrupt.hpp"
 #include "platform/process.hpp"
+#include "variables.hpp"
 
 namespace devknowledge::tool {
 namespace {
@@ -53,7 +54,9 @@ ExitCode run(const Arguments& arguments) {
 
 int main(int argc, char** argv) try {
   using namespace devknowledge::tool;
-  const std::variant<Arguments, ExitCode> parsed = parse_arguments(start_process(argc, argv));
+  const std::vector<std::string> words = start_process(argc, argv);
+  if (!words.empty() && words.front() == "mcp") unset_unexpanded_variables();
+  const std::variant<Arguments, ExitCode> parsed = parse_arguments(words);
   const auto* arguments = std::get_if<Arguments>(&parsed);
   return static_cast<int>(arguments != nullptr ? run(*arguments) : std::get<ExitCode>(parsed));
 } catch (const std::exception& error) {

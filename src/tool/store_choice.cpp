@@ -2,7 +2,6 @@
 
 #include <filesystem>
 
-#include "devknowledge/redis.hpp"
 #include "devknowledge/settings.hpp"
 #include "devknowledge/sqlite.hpp"
 #include "exit_code.hpp"
@@ -48,16 +47,17 @@ Result<StoreChoice> StoreChoice::of(const std::string& flag) {
   if (value.empty())
     return DEVKNOWLEDGE_TOOL_SQLITE ? StoreChoice{Kind::Own, own_file()} : StoreChoice();
   if (value == "none" || value == "None" || value == "NONE") return StoreChoice();
+  if (Status status = refuse_placeholder(setting, value); !status.ok()) return status;
   if (holds(value, "://")) return StoreChoice{Kind::Redis, value};
   if (Status status = check_path(setting, value); !status.ok()) return status;
   return StoreChoice{Kind::File, value};
 }
 
-Result<std::shared_ptr<Store>> StoreChoice::open() const {
+Result<std::shared_ptr<Store>> StoreChoice::open([[maybe_unused]] const RedisOptions& redis) const {
   if (kind == Kind::None) return nullptr;
   if (kind == Kind::Redis) {
 #if DEVKNOWLEDGE_TOOL_REDIS
-    return open_redis_store(location);
+    return open_redis_store(location, redis);
 #else
     return not_built("Redis store", "hiredis");
 #endif

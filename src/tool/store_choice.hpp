@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "devknowledge/store.hpp"
+#include "devknowledge/redis.hpp"
 
 namespace devknowledge::tool {
 
@@ -23,7 +23,7 @@ struct StoreChoice {
   static Result<StoreChoice> of(const std::string& flag);
 
   /// Null for Kind::None.
-  Result<std::shared_ptr<Store>> open() const;
+  Result<std::shared_ptr<Store>> open(const RedisOptions& redis = {}) const;
   /// Whether `error` shows a fault that remove_own_file() mends.
   bool is_mendable(const Status& error) const;
   Status remove_own_file() const;

@@ -14,7 +14,8 @@ void check(std::string_view input) {
                                    {{Argument::Names, ""},
                                     {Argument::Query, ""},
                                     {Argument::Section, ""},
-                                    {Argument::Offset, ""}}}}};
+                                    {Argument::Offset, ""}}}},
+                                 /*serves_models=*/true};
   const std::string_view message = take_line(input);
   int responses = 0;
   Handlers handlers;

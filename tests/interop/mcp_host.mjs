@@ -8,8 +8,12 @@ const { StdioClientTransport } = load('@modelcontextprotocol/client/stdio');
 const [command, ...words] = process.argv.slice(2);
 assert.match(process.env.DEVELOPERKNOWLEDGE_ENDPOINT, /^http:\/\/127\.0\.0\.1:/);
 
-for (const mode of ['legacy', { pin: '2026-07-28' }]) {
-  const host = new Client({ name: 'host', version: '1' }, { versionNegotiation: { mode } });
+for (const options of [
+  { supportedProtocolVersions: ['2024-11-05'] },
+  { versionNegotiation: { mode: 'legacy' } },
+  { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+]) {
+  const host = new Client({ name: 'host', version: '1' }, options);
   const args = [...words, 'mcp', '--store', 'none', '--max-bytes', '2000'];
   await host.connect(new StdioClientTransport({ command, args, env: process.env }));
   const call = async (name, values) => {
@@ -22,6 +26,8 @@ for (const mode of ['legacy', { pin: '2026-07-28' }]) {
   const [, url] = (await call('search_documents', { query: 'create a bucket' })).match(/(https:\S+) <==/);
   assert.match(await call('get_documents', { names: [url, 'example.test/none'] }), /bucket[^]*no such page/);
   assert.match(await call('answer_query', { query: 'create a bucket' }), /Sources:/);
-  await assert.rejects(host.callTool({ name: 'get_documents', arguments: {} }), { code: -32602 });
+  assert.match(await call('get_documents', { names: JSON.stringify([url]), toolCallId: '1' }), /toolCallId[^]*bucket/);
+  assert.ok((await host.callTool({ name: 'get_documents', arguments: {} })).isError);
+  await assert.rejects(host.callTool({ name: 'get_document', arguments: {} }), { code: -32602 });
   await host.close();
 }

@@ -1,70 +1,15 @@
-#include <nlohmann/json.hpp>
+#include <atomic>
 #include <regex>
-#include <sstream>
+#include <thread>
 
-#include "mcp_server/protocol.hpp"
-#include "mcp_server/stdio_server.hpp"
+#include "mcp_server/agent_server.hpp"
 #include "support/memory_store.hpp"
-#include "support/rig.hpp"
 
 namespace devknowledge::test {
 namespace {
 
-using nlohmann::json;
-using ::testing::AllOf;
-using ::testing::Not;
-
-json request(const std::string& method, json params = json::object(), int id = 1) {
-  return {{"jsonrpc", "2.0"}, {"id", id}, {"method", method}, {"params", std::move(params)}};
-}
-
-json tool_call(const std::string& tool, json arguments, int id = 1) {
-  return request("tools/call", {{"name", tool}, {"arguments", std::move(arguments)}}, id);
-}
-
-json stateless(json message, const std::string& revision = "2026-07-28") {
-  message["params"]["_meta"] = {{"io.modelcontextprotocol/protocolVersion", revision},
-                                {"io.modelcontextprotocol/clientCapabilities", json::object()}};
-  return message;
-}
-
-struct AgentServer : ::testing::Test {
-  AgentServer() {
-    for (int i = 0; i < 300; ++i) {
-      const std::string number = std::to_string(i);
-      long_page += "## Part " + number + "\n\n";
-      long_page += "It tells of item" + number + " at length, é.\n\n";
-    }
-    rig.service.add({.name = "h.test/long", .content = long_page, .title = "Long"});
-  }
-
-  std::vector<json> serve(const std::string& lines) const {
-    std::istringstream input(lines);
-    std::vector<json> replies;
-    mcp_server::serve_stdio(Client(rig.options), {}, budget, input, [&](std::string_view line) {
-      EXPECT_EQ(line.find('\n'), line.size() - 1);
-      replies.push_back(json::parse(line));
-    });
-    return replies;
-  }
-
-  json reply_to(const json& message) const { return serve(message.dump()).at(0); }
-
-  std::string text_of(const std::string& tool, json arguments, bool is_error = false) const {
-    const json result = reply_to(tool_call(tool, std::move(arguments))).at("result");
-    EXPECT_EQ(result.value("isError", false), is_error) << result;
-    std::string text = result.at("content").at(0).at("text");
-    EXPECT_LE(text.size(), budget);
-    return text;
-  }
-
-  Rig rig{20, {.quota = std::nullopt}};
-  std::string long_page;
-  std::size_t budget = 3000;
-};
-
 TEST_F(AgentServer, SpeaksEachRevision) {
-  for (const char* revision : {"2025-03-26", "2025-06-18", "2025-11-25"}) {
+  for (const char* revision : {"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"}) {
     EXPECT_EQ(reply_to(request("initialize",
                                {{"protocolVersion", revision}}))["result"]["protocolVersion"],
               revision);
@@ -88,14 +33,11 @@ TEST_F(AgentServer, GoesOnAfterEveryBadMessage) {
   for (json& reply :
        serve("{oops\n\r\n7\n" + std::string(mcp_server::max_message_bytes + 1, '1') + '\n' +
              request("resources/list").dump() + '\n' + tool_call("nothing", {}).dump() + '\n' +
-             tool_call("get_documents", {{"names", "one"}}).dump() + '\n' +
-             tool_call("search_documents", {{"query", "q"}, {"limit", 1.5}}).dump() + '\n' +
-             tool_call("answer_query", {{"query", "q"}, {"source", "x"}}).dump() + '\n' +
              request("ping").dump() + "\r\n")) {
+    EXPECT_EQ(reply.contains("id"), codes.size() >= 3) << reply;
     codes.push_back(reply.contains("error") ? reply["error"]["code"].get<int>() : 0);
   }
-  EXPECT_THAT(codes,
-              ElementsAre(-32700, -32600, -32600, -32601, -32602, -32602, -32602, -32602, 0));
+  EXPECT_THAT(codes, ElementsAre(-32700, -32600, -32600, -32601, -32602, 0));
 }
 
 TEST_F(AgentServer, FollowingTheRepliesReachesEveryByte) {
@@ -181,6 +123,73 @@ TEST_F(AgentServer, ACancelledCallGetsNoReplyAndHoldsUpNoOther) {
             request("ping", json::object(), 2).dump() + '\n' + cancel.dump());
   ASSERT_THAT(replies, SizeIs(1));
   EXPECT_EQ(replies[0]["id"], 2);
+}
+
+TEST_F(AgentServer, AnswersWhatIsLeftSoonAfterItsInputEnds) {
+  rig.clock->pause();
+  rig.service.script(Fault::stall(), 100);
+  closing_wait = 10ms;
+  std::string calls;
+  for (int id = 0; id < 200; ++id) {
+    calls += tool_call("search_documents", {{"query", std::to_string(id)}}, id).dump() + '\n';
+  }
+  const std::vector<json> replies = serve(calls);
+  ASSERT_THAT(replies, SizeIs(200));
+  for (const json& reply : replies) EXPECT_THAT(reply.dump(), HasSubstr("input ended"));
+}
+
+TEST_F(AgentServer, FetchesNoFurtherAheadThanTheHostReads) {
+  rig.options.cache.max_bytes = 0;
+  std::string calls;
+  for (int id = 0; id < 300; ++id) {
+    const std::string name = rig.service.add("h.test/many" + std::to_string(id), "text");
+    calls += tool_call("get_documents", {{"names", {name}}}, id).dump() + '\n';
+  }
+  const Client client(rig.options);
+  std::istringstream input(calls);
+  std::size_t replies = 0;
+  mcp_server::serve_stdio(client, {.closing_wait = 100s}, input, [&](std::string_view line) {
+    rig.clock->advance({});
+    std::size_t fetched = 0;
+    for (const auto& sent : rig.service.requests()) {
+      fetched += std::get<DocumentsQuery>(sent.query).names.size();
+    }
+    EXPECT_LE(fetched, replies + 100);
+    EXPECT_THAT(std::string(line), Not(HasSubstr("isError")));
+    ++replies;
+  });
+  EXPECT_EQ(replies, 300U);
+}
+
+// Gives the same line again and again, and counts how often.
+class RepeatedLine : public std::streambuf {
+ public:
+  RepeatedLine(std::string line, std::size_t times) : line_(std::move(line)), times_(times) {}
+  std::size_t given() const { return given_; }
+
+ private:
+  int_type underflow() override {
+    if (given_ == times_) return traits_type::eof();
+    ++given_;
+    setg(line_.data(), line_.data(), line_.data() + line_.size());
+    return traits_type::to_int_type(line_.front());
+  }
+
+  std::string line_;
+  std::size_t times_;
+  std::atomic<std::size_t> given_ = 0;
+};
+
+TEST_F(AgentServer, ReadsNoFurtherAheadThanItsBacklogHolds) {
+  RepeatedLine pings(request("ping").dump() + '\n', 10'000);
+  std::istream input(&pings);
+  std::size_t replies = 0;
+  mcp_server::serve_stdio(Client(rig.options), {}, input, [&](std::string_view /*line*/) {
+    while (replies == 0 && pings.given() < 8000) std::this_thread::yield();
+    ASSERT_LE(pings.given(), replies + 8200);
+    ++replies;
+  });
+  EXPECT_EQ(replies, 10'000U);
 }
 
 TEST(McpOverHttp, ChecksTheOriginTheRevisionAndTheMirroredHeaders) {

@@ -101,6 +101,8 @@ TEST_F(Tool, MistakesAreExplainedAndSpendNoQuota) {
       {{"search", "x", "--timeout", "nan"}, "such as 500ms"},
       {{"search", "x", "--fields", "colour"}, "choose from parent"},
       {{"search", "x", "--source", "/docs"}, "--source takes"},
+      {{"search", "x", "--source", "bigquery"}, "docs.cloud.google.com/bigquery"},
+      {{"--"}, "Commands:"},
       {{"search", "--use_legacy_sql", "flag"}, "devknowledge search -- --use_legacy_sql"},
       {{"search", "--use_legacy_sql=false"}, "devknowledge search -- --use_legacy_sql"},
       {{"search", "x", "--out-dir", "d"}, "--full"},
@@ -150,6 +152,20 @@ TEST_F(Tool, AFlagCanBeSearchedFor) {
   output({"search", "--", "--use_legacy_sql"});
   EXPECT_EQ(std::get<SearchQuery>(service.requests().at(0).query).text, "--use_legacy_sql flag");
   EXPECT_EQ(std::get<SearchQuery>(service.requests().at(1).query).text, "--use_legacy_sql");
+}
+
+TEST_F(Tool, AQueryIsOneWhereverTheOptionsEnd) {
+  const std::vector<std::pair<Words, std::string>> queries{
+      {{"search", "bq", "--", "--dry_run"}, "bq --dry_run"},
+      {{"search", "git", "-n", "1", "--", "-n", "--", "--help", "get"}, "git -n -- --help get"},
+      {{"context", "bq", "--format json", "--"}, "bq --format json"},
+      {{"search", "the", "++", "operator"}, "the ++ operator"}};
+  for (const auto& [words, text] : queries) {
+    output(words);
+    EXPECT_EQ(std::get<SearchQuery>(service.requests().back().query).text, text);
+  }
+  EXPECT_EQ(output({"get", "a.test/tea", "--", "b.test/coffee"}),
+            output({"get", "a.test/tea", "b.test/coffee"}));
 }
 
 TEST_F(Tool, ASourceMayBeOneProduct) {

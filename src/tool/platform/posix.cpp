@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <semaphore>
 #include <thread>
 #include <utility>
@@ -65,6 +66,8 @@ void Interrupt::pass_on() const { watcher_->pass_on(); }
 std::vector<std::string> start_process(int argc, char** argv) { return {argv + 1, argv + argc}; }
 
 std::filesystem::path cache_folder() { return to_path(read_variable("HOME")) / ".cache"; }
+
+void unset_variable(const char* name) { ::unsetenv(name); }
 
 std::FILE* open_binary_file(const std::filesystem::path& path) {
   return std::fopen(path.c_str(), "rb");

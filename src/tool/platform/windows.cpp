@@ -77,6 +77,8 @@ std::vector<std::string> start_process(int /*argc*/, char** /*argv*/) {
 
 std::filesystem::path cache_folder() { return to_path(read_variable("LOCALAPPDATA")); }
 
+void unset_variable(const char* name) { _wputenv_s(to_path(name).c_str(), L""); }
+
 std::FILE* open_binary_file(const std::filesystem::path& path) {
   return _wfopen(path.c_str(), L"rb");
 }
