@@ -115,6 +115,18 @@ inline std::string document_url(std::string_view name) {
   return std::string("https://").append(name.substr(name.find('/') + 1));
 }
 
+/// For a resource name that ends in a slash or in an index file such as "/index.html", the name of
+/// that folder's page. It is the one to try when the first is missing.
+inline std::optional<std::string> folder_page_name(std::string_view name) {
+  for (const std::string_view ending : {"/", "/index", "/index.htm", "/index.html"}) {
+    if (!name.ends_with(ending)) continue;
+    name.remove_suffix(ending.size());
+    if (name.find('/') == name.npos) break;
+    return std::string(name);
+  }
+  return std::nullopt;
+}
+
 /// The resource name for a name, a URL or a bare host/path. Every call of the client does this.
 ///
 /// Outer white space is dropped. Text that starts with "documents/" is then taken as it is. From a

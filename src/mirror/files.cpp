@@ -6,6 +6,10 @@
 #include <random>
 #include <sstream>
 
+#include "devknowledge/utf8.hpp"
+#include "platform/symbolic_links.hpp"
+#include "text/lines.hpp"
+
 namespace devknowledge::mirror {
 
 Status cannot_write(const fs::path& path, const std::string& reason) {
@@ -29,6 +33,21 @@ std::optional<std::string> read_file(const fs::path& path) {
   std::ostringstream text;
   text << file.rdbuf();
   return std::move(text).str();
+}
+
+bool is_same_text(std::string_view a, std::string_view b) {
+  return a == b || with_line_feeds(without_bom(a)) == with_line_feeds(without_bom(b));
+}
+
+Status make_ignored_folder(const fs::path& path) {
+  for (const fs::path& folder : {path.parent_path(), path}) {
+    if (is_link(folder)) return cannot_write(folder, "it is a symbolic link");
+  }
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) return cannot_write(path, error);
+  const fs::path rules = path / ".gitignore";
+  return read_file(rules) == "*\n" ? Status() : replace_file(rules, "*\n", path);
 }
 
 // Not synced, which would take many times longer than the rest of a mirror. The next run mends what

@@ -20,6 +20,12 @@ Status cannot_write(const fs::path& path, std::error_code error);
 /// Nothing unless it is a regular file that can be read.
 std::optional<std::string> read_file(const fs::path& path);
 
+/// Whether two files say the same. Git and editors change line ends and byte order marks.
+bool is_same_text(std::string_view a, std::string_view b);
+
+/// Makes a folder that git ignores, and checks that it can be written to.
+Status make_ignored_folder(const fs::path& path);
+
 /// Replaces a file in one step, by way of a draft in `drafts`.
 Status replace_file(const fs::path& path, std::string_view text, const fs::path& drafts);
 

@@ -1,9 +1,11 @@
 // The file is a line with the form, a line with the start, and then NAME TAB FACT for each name. A
 // fact that was cut short matches nothing.
 #include "journal.hpp"
-#include "text/lines.hpp"
 
 #include <functional>
+
+#include "devknowledge/json.hpp"
+#include "text/lines.hpp"
 
 namespace devknowledge::mirror {
 namespace {
@@ -12,14 +14,15 @@ constexpr std::chrono::hours max_age(12);
 constexpr const char* missing = "missing";
 
 std::string heading(const Form& form) {
-  return "devknowledge journal 1 " + std::string(form.extension()) +
+  return "devknowledge journal 2 " + std::string(form.extension()) +
          (form.front_matter ? " front matter" : "") +
          (form.view == DocumentView::Basic ? " basic" : "") + " (" + form.fields.to_string() + ')';
 }
 
+// The page's other fields follow it, as JSON.
 std::string fact_of(Change change, const std::string& file) {
   return std::to_string(static_cast<int>(change)) + ' ' +
-         std::to_string(std::hash<std::string>()(file));
+         std::to_string(std::hash<std::string>()(file)) + ' ';
 }
 
 }  // namespace
@@ -43,11 +46,15 @@ Journal::Journal(const OutDir& folder, Timestamp now) {
   file_.open(path, std::ios::binary | std::ios::app);
 }
 
-std::optional<Change> Journal::checked(const std::string& name, const std::string& file) const {
+std::optional<Journal::Checked> Journal::checked(const std::string& name,
+                                                 const std::string& file) const {
   const auto found = earlier_facts_.find(name);
   if (found == earlier_facts_.end()) return std::nullopt;
   for (const Change change : {Change::Unchanged, Change::Added, Change::Changed}) {
-    if (found->second == fact_of(change, file)) return change;
+    const std::string fact = fact_of(change, file);
+    if (!found->second.starts_with(fact)) continue;
+    Result<Document> page = from_json<Document>(found->second.substr(fact.size()));
+    if (page) return Checked{change, std::move(*page)};
   }
   return std::nullopt;
 }
@@ -57,8 +64,9 @@ bool Journal::found_missing(const std::string& name) const {
   return found != earlier_facts_.end() && found->second == missing;
 }
 
-void Journal::add_checked(const std::string& name, Change change, const std::string& file) {
-  add(name, fact_of(change, file));
+void Journal::add_checked(const std::string& name, Checked checked, const std::string& file) {
+  checked.page.content.clear();
+  add(name, fact_of(checked.change, file) + to_json(checked.page));
 }
 
 void Journal::add_missing(const std::string& name) { add(name, missing); }

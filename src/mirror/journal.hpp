@@ -13,15 +13,20 @@ namespace devknowledge::mirror {
 /// only requests, so its errors are ignored.
 class Journal {
  public:
+  struct Checked {
+    Change change;  ///< What the run did to the page.
+    Document page;  ///< Without its content.
+  };
+
   /// Takes up an earlier run of the same form, if that began within twelve hours.
   Journal(const OutDir& folder, Timestamp now);
 
   bool empty() const { return earlier_facts_.empty(); }
-  /// What the run did to this page, if its file still holds what the run left there.
-  std::optional<Change> checked(const std::string& name, const std::string& file) const;
+  /// Nothing unless the page's file still holds what the run left there.
+  std::optional<Checked> checked(const std::string& name, const std::string& file) const;
   bool found_missing(const std::string& name) const;
 
-  void add_checked(const std::string& name, Change change, const std::string& file);
+  void add_checked(const std::string& name, Checked checked, const std::string& file);
   void add_missing(const std::string& name);
   void close() { file_.close(); }
 

@@ -1,21 +1,22 @@
 #include "known_names.hpp"
-#include "devknowledge/utf8.hpp"
-#include "text/lines.hpp"
 
 #include <algorithm>
+
+#include "devknowledge/names.hpp"
 
 namespace devknowledge::mirror {
 namespace {
 
-constexpr std::string_view first_line = "devknowledge mirror 1";
-constexpr std::string_view name_prefix = "documents/";
+using std::chrono::days;
+
+constexpr days doubt_for_link(1);
+constexpr days doubt_for_page(7);
 // Not seven, or a job that runs each Monday would always check the same names.
 constexpr unsigned days_in_cycle = 6;
+constexpr Day never_asked{};
 
 // Markdown and JSON files may share a folder.
-fs::path names_file(const OutDir& folder) {
-  return folder.own_folder() / (folder.form().json ? "json-names" : "names");
-}
+const char* names_file(const OutDir& folder) { return folder.form().json ? "json-names" : "names"; }
 
 // The same on every machine, unlike std::hash.
 unsigned day_in_cycle(const std::string& name) {
@@ -24,52 +25,110 @@ unsigned day_in_cycle(const std::string& name) {
   return sum % days_in_cycle;
 }
 
+Day last_turn(const std::string& name, Day today) {
+  const auto number = static_cast<unsigned>(today.time_since_epoch().count());
+  return today - days((number + days_in_cycle - day_in_cycle(name)) % days_in_cycle);
+}
+
 }  // namespace
 
-Result<KnownNames> KnownNames::load(const OutDir& folder) {
-  const fs::path path = names_file(folder);
-  const std::string text = read_file(path).value_or("");
+Result<KnownNames> KnownNames::load(const OutDir& folder, Timestamp now) {
+  const fs::path path = folder.own_folder() / names_file(folder);
+  Result<Catalog> catalog = Catalog::parse(read_file(path).value_or(""));
+  if (!catalog) return Status(catalog.status().code(), to_text(path) + catalog.status().message());
   KnownNames known;
-  if (text.empty()) return known;
-  const auto refuse = [&path](const std::string& problem) {
-    return Status(StatusCode::FailedPrecondition, to_text(path) + problem);
-  };
-  std::string_view rest = without_bom(text);
-  if (take_line(rest) != first_line) {
-    return refuse(" does not start with \"" + std::string(first_line) +
-                  "\". Use a later devknowledge, or delete that file.");
+  known.today_ = std::chrono::floor<days>(now);
+  known.catalog_ = std::move(*catalog);
+  // Format 1 believed a single sighting.
+  for (auto& [name, day] : known.catalog_.missing) {
+    if (day == Day()) day = known.today_ + doubt_for_link;
   }
-  for (std::size_t number = 2; !rest.empty(); ++number) {
-    const std::string_view line = take_line(rest);
-    if (line.empty()) continue;
-    const bool is_page = line.starts_with("page ");
-    if (!is_page && !line.starts_with("dead ")) {
-      return refuse(" is damaged at line " + std::to_string(number) + ". Mend it, or delete it.");
-    }
-    (is_page ? known.pages : known.dead).insert(std::string(name_prefix).append(line.substr(5)));
-  }
-  std::error_code ignored;
-  known.since_last_run_ = std::chrono::floor<std::chrono::days>(fs::file_time_type::clock::now() -
-                                                                fs::last_write_time(path, ignored));
+  known.load_days_asked(folder);
   return known;
 }
 
-// Written even if it is the same, as its time tells the next run which days were missed.
-Status KnownNames::save(const OutDir& folder) const {
-  const fs::path path = names_file(folder);
-  std::error_code ignored;
-  if (pages.empty() && dead.empty() && !fs::exists(path, ignored)) return {};
-  std::string text = std::string(first_line) + '\n';
-  for (const std::string& name : pages) text += "page " + name.substr(name_prefix.size()) + '\n';
-  for (const std::string& name : dead) text += "dead " + name.substr(name_prefix.size()) + '\n';
-  return replace_file(path, text, folder.run_folder());
+// A fresh clone cannot know them. It takes it that a job has run at least weekly, and that
+// yesterday's turn was not missed.
+void KnownNames::load_days_asked(const OutDir& folder) {
+  const std::string text = read_file(folder.local_folder() / names_file(folder)).value_or("");
+  Result<Catalog> asked = Catalog::parse(text);
+  if (!asked) asked = Catalog();
+  for (const auto& [name, end_of_doubt] : catalog_.missing) {
+    const bool surely_confirmed = end_of_doubt + std::chrono::weeks(1) <= today_;
+    const Day guess = surely_confirmed ? today_ - days(1) : never_asked;
+    const auto found = asked->missing.find(name);
+    last_asked_[name] = found == asked->missing.end() ? guess : found->second;
+  }
 }
 
-bool KnownNames::is_due(const std::string& name, Timestamp now) const {
-  const auto today = std::chrono::floor<std::chrono::days>(now).time_since_epoch().count();
-  const unsigned days_ago =
-      (static_cast<unsigned>(today) + days_in_cycle - day_in_cycle(name)) % days_in_cycle;
-  return std::chrono::days(days_ago) < std::max(since_last_run_, std::chrono::days(1));
+Status KnownNames::save(const OutDir& folder) const {
+  const auto write = [&folder](const fs::path& parent, const Catalog& catalog) {
+    const fs::path path = parent / names_file(folder);
+    const std::string text = catalog.to_text();
+    const bool is_same = is_same_text(read_file(path).value_or(Catalog().to_text()), text);
+    return is_same ? Status() : replace_file(path, text, folder.run_folder());
+  };
+  if (Status status = write(folder.own_folder(), catalog_); !status.ok()) return status;
+  return write(folder.local_folder(), {.pages = {}, .missing = last_asked_});
+}
+
+bool KnownNames::is_in_doubt(const std::string& name) const {
+  return last_asked_.at(name) < catalog_.missing.at(name);
+}
+
+bool KnownNames::is_due(const std::string& name) const {
+  const Day turn = last_turn(name, today_);
+  return is_in_doubt(name) || turn == today_ || turn > last_asked_.at(name);
+}
+
+std::vector<std::string> KnownNames::in_doubt() const {
+  std::vector<std::string> names;
+  for (const auto& [name, day] : catalog_.missing) {
+    if (is_in_doubt(name)) names.push_back(name);
+  }
+  return names;
+}
+
+std::string KnownNames::uri_of(const std::string& name) const {
+  return is_saved(name) ? catalog_.pages.at(name).uri : "";
+}
+
+bool KnownNames::add_page(const std::string& name, const Document& page, Change change) {
+  catalog_.missing.erase(name);
+  last_asked_.erase(name);
+  Document& kept = catalog_.pages[name];
+  const bool is_retitled = kept != Document() && kept.title != page.title;
+  // The service moves the time of pages that have not changed.
+  const bool keeps_time = change == Change::Unchanged && kept.update_time != Timestamp();
+  kept = {.uri = page.uri == document_url(name) ? "" : page.uri,
+          .description = page.description,
+          .title = page.title,
+          .update_time = keeps_time ? kept.update_time : page.update_time};
+  return is_retitled;
+}
+
+void KnownNames::add_missing(const std::string& name, bool has_file) {
+  catalog_.missing.try_emplace(name, today_ + (has_file ? doubt_for_page : doubt_for_link));
+  last_asked_[name] = today_;
+}
+
+void KnownNames::add_pruned(const std::string& name) {
+  catalog_.missing[name] = today_ + doubt_for_page;
+  last_asked_[name] = today_;
+}
+
+void KnownNames::doubt_all() {
+  for (auto& [name, day] : last_asked_) day = never_asked;
+}
+
+void KnownNames::forget_pages(const Selection& selected) {
+  std::erase_if(catalog_.pages, [&](const auto& entry) { return selected(entry.first); });
+}
+
+void KnownNames::forget_missing(const Selection& selected) {
+  const auto has_selected_name = [&](const auto& entry) { return selected(entry.first); };
+  std::erase_if(catalog_.missing, has_selected_name);
+  std::erase_if(last_asked_, has_selected_name);
 }
 
 }  // namespace devknowledge::mirror

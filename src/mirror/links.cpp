@@ -25,6 +25,12 @@ std::string resolve(const std::string& base, const std::string& link) {
   return text;
 }
 
+// The service has also given URIs without a scheme.
+std::string url_of(const std::string& name, const std::string& uri) {
+  if (uri.empty()) return document_url(name);
+  return uri.find("://") == uri.npos ? "https://" + uri : uri;
+}
+
 bool is_download(const std::string& name) {
   constexpr std::array endings{".gif", ".gz",  ".jpeg", ".jpg",  ".mp4",
                                ".pdf", ".png", ".svg",  ".webp", ".zip"};
@@ -41,8 +47,9 @@ bool is_within(const std::string& name, const std::vector<std::string>& prefixes
   });
 }
 
-std::vector<std::string> linked_names(const std::string& name, const std::string& markdown) {
-  const std::string base = document_url(name);
+std::vector<std::string> linked_names(const std::string& name, const std::string& uri,
+                                      const std::string& markdown) {
+  const std::string base = url_of(name, uri);
   std::vector<std::string> names;
   for (std::string& link : markdown::links(markdown)) {
     link.resize(std::min(link.find_first_of("?#"), link.size()));

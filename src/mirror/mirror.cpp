@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <stop_token>
+#include <thread>
 #include <utility>
 
 #include "devknowledge/classifier.hpp"
+#include "devknowledge/names.hpp"
 #include "journal.hpp"
 #include "known_names.hpp"
 #include "links.hpp"
+#include "platform/file_lock.hpp"
 #include "text/text.hpp"
 
 namespace devknowledge::mirror {
@@ -29,9 +32,7 @@ class Run {
         known_(std::move(known)),
         journal_(folder, client.clock().wall_time()),
         listed_(job.names.begin(), job.names.end()),
-        stop_(std::move(stop)) {
-    options_.stop_token(stop_.get_token());
-  }
+        stop_(std::move(stop)) {}
 
   Report execute() {
     for (const std::string& name : job_.names) want(name);
@@ -41,8 +42,17 @@ class Run {
     if (seen_.empty()) {
       for (const std::string& prefix : job_.follow) want(prefix);
     }
+    for (const std::string& name : known_.in_doubt()) {
+      if (is_within(name, job_.follow)) want(name);
+    }
     while (!waiting_.empty() && !stop_.stop_requested()) check_wave(std::exchange(waiting_, {}));
     report_.unchecked = seen_.size() - done_;
+    conclude();
+    return std::move(report_);
+  }
+
+  Report save(const std::vector<Document>& pages) {
+    for (const Document& page : pages) take(page.name, page);
     conclude();
     return std::move(report_);
   }
@@ -54,21 +64,19 @@ class Run {
     if (seen_.insert(name).second) waiting_.push_back(name);
   }
 
-  void follow_links(const std::string& name, const std::string& markdown) {
+  void follow_link(const std::string& target) {
+    if (!is_within(target, job_.follow)) return;
+    linked_.insert(target);
+    want(target);
+  }
+
+  void follow_links(const std::string& name, const std::string& uri, const std::string& markdown) {
     if (job_.follow.empty()) return;
-    for (const std::string& target : linked_names(name, markdown)) {
-      if (!is_within(target, job_.follow)) continue;
-      linked_.insert(target);
-      want(target);
-    }
+    for (const std::string& target : linked_names(name, uri, markdown)) follow_link(target);
   }
 
   // A user's own file also has a name that the service calls missing.
-  bool is_saved_page(const std::string& name) {
-    const bool vouched =
-        known_.pages.contains(name) || listed_.contains(name) || linked_.contains(name);
-    return vouched && folder_.has(name);
-  }
+  bool is_saved_page(const std::string& name) { return known_.is_saved(name) && folder_.has(name); }
 
   BatchGroup group_of(const std::string& name) {
     if (folder_.has(name)) return Saved;
@@ -82,7 +90,7 @@ class Run {
     Names dead;
     for (std::string& name : wave) {
       if (settle_without_request(name)) continue;
-      if (known_.dead.contains(name)) {
+      if (known_.was_missing(name)) {
         dead.push_back(std::move(name));
       } else {
         const BatchGroup group = group_of(name);
@@ -95,23 +103,32 @@ class Run {
 
   bool settle_without_request(const std::string& name) {
     const std::optional<std::string> file = journal_.empty() ? std::nullopt : folder_.read(name);
-    if (const std::optional<Change> change = file ? journal_.checked(name, *file) : std::nullopt) {
-      found_page(name, *change, parse(*file, folder_.form()).content);
+    if (auto checked = file ? journal_.checked(name, *file) : std::nullopt) {
+      checked->page.content = parse(*file, folder_.form()).content;
+      found_page(name, checked->page, checked->change);
       return true;
     }
-    const bool is_due = job_.check_all_dead || known_.is_due(name, client_.clock().wall_time());
-    const bool is_dead = journal_.found_missing(name) || (known_.dead.contains(name) && !is_due);
-    // To fail for a name or remove its file takes the service's word in this very run.
-    if (!is_dead || listed_.contains(name) || (job_.prune && folder_.has(name))) return false;
-    missing_.insert(name);
+    if (must_ask(name)) return false;
+    not_asked_.push_back(name);
+    found_missing(name);
     count_done();
     return true;
   }
 
+  bool must_ask(const std::string& name) {
+    // To fail for a name or remove its file takes the service's word in this very run.
+    if (listed_.contains(name) || is_saved_page(name) || !known_.was_missing(name)) return true;
+    if (a_name_came_back_) return true;
+    return !journal_.found_missing(name) && (job_.check_all_dead || known_.is_due(name));
+  }
+
+  // The catalog keeps these fields, whatever the files hold.
   BatchGetRequest request_for(Names names) const {
-    return BatchGetRequest(std::move(names))
-        .view(folder_.form().view)
-        .fields(folder_.form().fields);
+    const auto& field = fields::document;
+    DocumentMask mask = folder_.form().fields;
+    if (!mask.empty())
+      mask = mask | field.uri | field.title | field.description | field.update_time;
+    return BatchGetRequest(std::move(names)).view(folder_.form().view).fields(mask);
   }
 
   void fetch(const Names& names, BatchGroup group) {
@@ -137,36 +154,57 @@ class Run {
     const Status& status = file.status();
     report_.oldest = std::max(report_.oldest, page.age());
     if (file) {
-      if (!offline()) journal_.add_checked(name, file->change, file->text);
-      return found_page(name, file->change, page->content);
+      if (!offline()) journal_.add_checked(name, {file->change, *page}, file->text);
+      return found_page(name, *page, file->change);
     }
     const bool is_own_fault =
         page ? status.code() != StatusCode::DataLoss : scope_of(status) == Scope::Document;
     if (!is_own_fault) return stop_for(status);
-    if (cause_of(status) == Cause::Missing) {
-      if (!folder_.has(name)) journal_.add_missing(name);
-      missing_.insert(name);
+    // A link that the service refuses to read as a name is as good as dead.
+    const bool is_bad_link =
+        cause_of(status) == Cause::Request && !listed_.contains(name) && !folder_.has(name);
+    if (cause_of(status) == Cause::Missing || is_bad_link) {
+      journal_.add_missing(name);
+      called_missing_.insert(name);
+      found_missing(name);
       if (listed_.contains(name)) report_.failed.emplace(name, status);
     } else {
-      // A link that the service refuses to read as a name is as good as dead.
-      const bool is_bad_link =
-          cause_of(status) == Cause::Request && !listed_.contains(name) && !folder_.has(name);
-      if (is_bad_link) {
-        missing_.insert(name);
-      } else {
-        report_.failed.emplace(name, status);
-      }
-      follow_links(name, parse(folder_.read(name).value_or(""), folder_.form()).content);
+      report_.failed.emplace(name, status);
+      const std::string kept = folder_.read(name).value_or("");
+      follow_links(name, known_.uri_of(name), parse(kept, folder_.form()).content);
     }
     count_done();
   }
 
-  void found_page(const std::string& name, Change change, const std::string& markdown) {
+  void found_page(const std::string& name, const Document& page, Change change) {
+    // An offline copy that was not written says nothing about the file.
+    if (!offline() || change == Change::Added) {
+      const bool came_back = known_.was_missing(name);
+      const bool is_retitled = known_.add_page(name, page, change);
+      if (is_retitled && change == Change::Unchanged) change = Change::Changed;
+      if (came_back) ask_for_all_missing();
+    }
     report_.pages_with(change).insert(name);
-    known_.pages.insert(name);
-    known_.dead.erase(name);
-    follow_links(name, markdown);
+    follow_links(name, page.uri, page.content);
     count_done();
+  }
+
+  void found_missing(const std::string& name) {
+    missing_.insert(name);
+    if (const std::optional<std::string> folder_page = folder_page_name(name)) {
+      follow_link(*folder_page);
+    }
+  }
+
+  // If one name is back, the others may have gone missing with it.
+  void ask_for_all_missing() {
+    if (std::exchange(a_name_came_back_, true)) return;
+    known_.doubt_all();
+    for (std::string& name : std::exchange(not_asked_, {})) {
+      --done_;
+      missing_.erase(name);
+      waiting_.push_back(std::move(name));
+    }
   }
 
   void stop_for(const Status& status) {
@@ -183,17 +221,20 @@ class Run {
     for (const std::string& name : missing_) {
       if (is_saved_page(name)) {
         report_.gone.insert(name);
-        known_.pages.insert(name);
       } else if (linked_.contains(name)) {
         ++report_.dead_links;
       }
     }
     const bool finished = report_.unchecked == 0;
-    if (finished && job_.prune) prune();
     // A server that lacks so many of the pages may be the wrong one.
-    if (is_plausible()) known_.dead.insert(missing_.begin(), missing_.end());
+    if (is_plausible() && !offline()) {
+      for (const std::string& name : called_missing_) {
+        known_.add_missing(name, known_.is_saved(name) || folder_.has(name));
+      }
+    }
+    if (finished && job_.prune) prune();
     if (finished && is_plausible()) forget_unseen();
-    const Status saved = offline() ? Status() : known_.save(folder_);
+    const Status saved = known_.save(folder_);
     if (report_.status.ok()) report_.status = saved;
     journal_.close();
     if (finished && saved.ok()) folder_.end_run();
@@ -217,22 +258,26 @@ class Run {
               " went at once. Check the endpoint. If they are really gone, delete their files."};
       return;
     }
+    // Written first, so that no crash can lose both a file and its name.
+    for (const std::string& name : report_.gone) known_.add_pruned(name);
+    report_.status = known_.save(folder_);
+    if (!report_.status.ok()) return;
     for (const std::string& name : report_.gone) {
-      if (const Status status = folder_.remove(name); !status.ok()) {
+      if (const Status status = folder_.remove(name); status.ok()) {
+        report_.pruned.insert(name);
+      } else {
         report_.failed[name] = status;
-        continue;
       }
-      report_.pruned.insert(name);
-      // The next run will not come upon it, and must find nothing to change.
-      if (!linked_.contains(name) && !listed_.contains(name)) seen_.erase(name);
     }
   }
 
-  // Keeps the file small: out go the pages without a file, and the dead names that nothing leads
-  // to.
+  // Keeps the catalog small: out go the pages without a file, and the dead names that nothing leads
+  // to. Those wait for a run that changes the folder anyway, and that lacks no page with links.
   void forget_unseen() {
-    std::erase_if(known_.pages, [this](const std::string& name) { return !folder_.has(name); });
-    std::erase_if(known_.dead, [this](const std::string& name) {
+    known_.forget_pages([this](const std::string& name) { return !folder_.has(name); });
+    const bool is_quiet = report_.added.empty() && report_.changed.empty();
+    if (is_quiet || !report_.gone.empty() || !known_.in_doubt().empty()) return;
+    known_.forget_missing([this](const std::string& name) {
       return is_within(name, job_.follow) && !seen_.contains(name);
     });
   }
@@ -247,24 +292,61 @@ class Run {
   std::set<std::string> linked_;
   std::set<std::string> seen_;
   std::set<std::string> missing_;
+  std::set<std::string> called_missing_;  // Those of them that the service was asked for.
+  Names not_asked_;                       // The others.
+  bool a_name_came_back_ = false;
   Names waiting_;
   std::size_t done_ = 0;
   Report report_;
   std::stop_source stop_;
 };
 
+// The system's own wait for a lock cannot be cancelled.
+Status wait_for(const FileLock& lock, const Client& client, const Job& job,
+                const CallOptions& options) {
+  if (lock.try_lock()) return {};
+  if (job.on_wait) job.on_wait();
+  while (!lock.try_lock()) {
+    const bool stopped = options.stop_token().stop_requested();
+    if (stopped || client.clock().now() >= options.deadline()) {
+      return {stopped ? StatusCode::Cancelled : StatusCode::DeadlineExceeded,
+              "Another run is still updating the folder. Try again when it has finished."};
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return {};
+}
+
+Report with_folder(const Client& client, OutDir& folder, const Job& job, const CallOptions& options,
+                   const std::function<Report(KnownNames)>& work) {
+  Report refused;
+  refused.unchecked = job.names.size();
+  refused.status = make_ignored_folder(folder.local_folder());
+  if (!refused.status.ok()) return refused;
+  const FileLock lock(folder.local_folder() / "lock");
+  refused.status = wait_for(lock, client, job, options);
+  if (!refused.status.ok()) return refused;
+  Result<KnownNames> known = KnownNames::load(folder, client.clock().wall_time());
+  refused.status = known ? folder.begin_run() : known.status();
+  return refused.status.ok() ? work(std::move(*known)) : refused;
+}
+
 }  // namespace
 
 Report run(const Client& client, OutDir& folder, const Job& job, CallOptions options,
            std::stop_source stop) {
-  Result<KnownNames> known = KnownNames::load(folder);
-  Report refused;
-  refused.status = known ? folder.begin_run() : known.status();
-  refused.unchecked = job.names.size();
-  if (!refused.status.ok()) return refused;
   if (options.cache() != CacheMode::Offline) options.cache(CacheMode::Refresh);
-  options = client.for_steps(std::move(options));
-  return Run(client, folder, job, std::move(options), std::move(stop), std::move(*known)).execute();
+  options = client.for_steps(std::move(options)).stop_token(stop.get_token());
+  return with_folder(client, folder, job, options, [&](KnownNames known) {
+    return Run(client, folder, job, options, stop, std::move(known)).execute();
+  });
+}
+
+Report save(const Client& client, OutDir& folder, const Job& job,
+            const std::vector<Document>& pages, const CallOptions& options) {
+  return with_folder(client, folder, job, client.for_steps(options), [&](KnownNames known) {
+    return Run(client, folder, job, options, {}, std::move(known)).save(pages);
+  });
 }
 
 }  // namespace devknowledge::mirror

@@ -20,6 +20,8 @@ struct Job {
   bool check_all_dead = false;  ///< Not only those whose turn it is.
   /// Told how many names are checked, of those that are known so far.
   std::function<void(std::size_t done, std::size_t total)> on_progress{};
+  /// Told once if another run has the folder, before this one waits for it.
+  std::function<void()> on_wait{};
 };
 
 struct Report {
@@ -42,7 +44,12 @@ struct Report {
 /// Makes the folder agree with the service. It asks for every page, 20 to a request, unless an
 /// unfinished run has checked it or the calls are offline. The timeout is for the whole run.
 /// `stop` takes the place of the stop token of `options`, and a fatal error also requests it.
+/// Runs on one folder take turns.
 Report run(const Client& client, OutDir& folder, const Job& job, CallOptions options,
            std::stop_source stop = {});
+
+/// Saves pages that have been fetched already, and makes no request.
+Report save(const Client& client, OutDir& folder, const Job& job,
+            const std::vector<Document>& pages, const CallOptions& options);
 
 }  // namespace devknowledge::mirror

@@ -5,20 +5,11 @@
 
 namespace devknowledge::mirror {
 
-Status OutDir::begin_run() const {
-  std::error_code error;
-  for (const fs::path& folder : {own_folder(), run_folder()}) {
-    if (is_link(folder)) return cannot_write(folder, "it is a symbolic link");
-  }
-  fs::create_directories(run_folder(), error);
-  if (error) return cannot_write(root_, error);
-  return replace_file(run_folder() / ".gitignore", "*\n", run_folder());
-}
+Status OutDir::begin_run() const { return make_ignored_folder(run_folder()); }
 
 void OutDir::end_run() const {
   std::error_code ignored;
   fs::remove_all(run_folder(), ignored);
-  fs::remove(own_folder(), ignored);  // Only if it is empty.
 }
 
 std::vector<std::string> OutDir::names() const {

@@ -29,13 +29,16 @@ class OutDir {
   OutDir(fs::path root, Form form, Overwrite overwrite)
       : root_(std::move(root)), form_(form), overwrite_(overwrite) {}
 
+  const fs::path& root() const { return root_; }
   const Form& form() const { return form_; }
   /// For the folder's own files.
   fs::path own_folder() const { return root_ / ".devknowledge"; }
   /// For what lasts only until a run has finished. Git ignores it.
   fs::path run_folder() const { return own_folder() / "run"; }
+  /// For what belongs to this copy of the folder, such as its lock. Git ignores it.
+  fs::path local_folder() const { return own_folder() / "local"; }
 
-  /// Makes the folders, and checks that they can be written to.
+  /// Makes the folder for a run, and checks that it can be written to. The lock must be held.
   Status begin_run() const;
   /// Leaves no trace of the run.
   void end_run() const;

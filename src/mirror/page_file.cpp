@@ -1,6 +1,7 @@
 #include "page_file.hpp"
 
 #include "devknowledge/json.hpp"
+#include "devknowledge/utf8.hpp"
 #include "files.hpp"
 #include "text/lines.hpp"
 #include "text/text.hpp"
@@ -62,15 +63,17 @@ std::string render(const Document& page, const Form& form) {
 }
 
 Document parse(const std::string& file, const Form& form) {
-  if (!form.json) return parse_with_front_matter(file).value_or(Document{.content = file});
-  Result<Document> page = from_json<Document>(file);
+  if (!form.json)
+    return parse_with_front_matter(without_bom(file)).value_or(Document{.content = file});
+  Result<Document> page = from_json<Document>(without_bom(file));
   return page ? std::move(*page) : Document{.content = file};
 }
 
 Result<std::string> updated_file(const std::optional<std::string>& file, const Document& page,
                                  Form form, bool may_lose_fields) {
   std::string text = file_of(page, form);
-  if (!file || text == *file) return text;
+  if (!file) return text;
+  if (is_same_text(text, *file)) return *file;
   const Document saved = parse(*file, form);
   // A page may itself begin with something like front matter.
   const bool has_own_fields = saved.content != *file && !page.content.starts_with("---");
@@ -86,8 +89,9 @@ Result<std::string> updated_file(const std::optional<std::string>& file, const D
   Document at_old_time = page;
   at_old_time.update_time = saved.update_time;
   const bool only_time_differs =
-      saved.update_time != Timestamp() && file_of(at_old_time, form) == *file;
-  return only_time_differs ? *file : file_of(page, form);
+      saved.update_time != Timestamp() && is_same_text(file_of(at_old_time, form), *file);
+  text = file_of(page, form);
+  return only_time_differs || is_same_text(text, *file) ? *file : text;
 }
 
 }  // namespace devknowledge::mirror

@@ -27,8 +27,8 @@ std::string render(const Document& page, const Form& form);
 /// The fields that a file holds. Text that render() did not write is all content.
 Document parse(const std::string& file, const Form& form);
 
-/// What a page's file should hold, given what it holds now. A new update time alone changes
-/// nothing. FAILED_PRECONDITION if that would lose fields, unless `may_lose_fields`.
+/// What a page's file should hold, given what it holds now. A new update time or other line ends
+/// change nothing. FAILED_PRECONDITION if that would lose fields, unless `may_lose_fields`.
 Result<std::string> updated_file(const std::optional<std::string>& file, const Document& page,
                                  Form form, bool may_lose_fields);
 

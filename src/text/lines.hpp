@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <string_view>
 
 namespace devknowledge {
@@ -10,6 +11,19 @@ inline std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix((std::min)(line.size() + 1, text.size()));
   return line.substr(0, line.find_last_not_of(" \t\r") + 1);
+}
+
+/// `text` without the carriage returns that end its lines.
+inline std::string with_line_feeds(std::string_view text) {
+  std::string result;
+  result.reserve(text.size());
+  for (std::size_t end = text.find('\n'); end != text.npos; end = text.find('\n')) {
+    const std::string_view line = text.substr(0, end);
+    result += line.substr(0, line.find_last_not_of('\r') + 1);
+    result += '\n';
+    text.remove_prefix(end + 1);
+  }
+  return result.append(text);
 }
 
 }  // namespace devknowledge

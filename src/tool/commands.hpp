@@ -46,7 +46,7 @@ void report_page_error(Console& console, const std::string& name, const Status& 
 Status check_out_dir(const Context& context, const mirror::Form& form);
 
 /// Writes pages that are at hand to --out-dir.
-Status save_pages(const Context& context, const mirror::Form& form,
+Status save_pages(const Context& context, const Client& client, const mirror::Form& form,
                   const std::vector<Result<Document>>& pages);
 
 // Each returns the error that ended it. Errors of single pages go straight to the console.

@@ -50,7 +50,7 @@ Status print_top_pages(const Context& context, const SearchRequest& request) {
     context.console->fail(page.status());
     if (page) context.say_age(page.age(), document_url(page->name));
   }
-  if (!context.arguments.out_dir.empty()) return save_pages(context, *form, *pages);
+  if (!context.arguments.out_dir.empty()) return save_pages(context, *client, *form, *pages);
   PagePrinter printer(*context.console, context.arguments.format, *form, true);
   for (const Result<Document>& page : *pages) {
     if (page) printer.add(page->name, *page);

@@ -14,6 +14,12 @@ mirror::OutDir folder_of(const Arguments& arguments, const mirror::Form& form) {
   return {to_path(arguments.out_dir), form, arguments.offline ? Overwrite::Never : online};
 }
 
+mirror::Job job_that_says_why_it_waits(const Context& context) {
+  return {.on_wait = [&context] {
+    context.console->note("Waiting for another run on " + context.arguments.out_dir + '.');
+  }};
+}
+
 std::string names_json(const std::set<std::string>& names) {
   std::string list;
   for (const std::string& name : names) list += (list.empty() ? "" : ",") + quote(name);
@@ -68,7 +74,10 @@ Status run_mirror(const Context& context, const Client& client, const mirror::Fo
     return usage_error(
         "--follow finds links in the content, which this --view or --fields leaves out.");
   }
-  mirror::Job job{.names = names, .prune = arguments.prune, .check_all_dead = arguments.refresh};
+  mirror::Job job = job_that_says_why_it_waits(context);
+  job.names = names;
+  job.prune = arguments.prune;
+  job.check_all_dead = arguments.refresh;
   for (const std::string& prefix : arguments.follow) {
     const Result<std::string> name = document_name(prefix);
     if (!name) return usage_error("--follow takes the start of a URL. " + name.status().message());
@@ -89,28 +98,18 @@ Status run_mirror(const Context& context, const Client& client, const mirror::Fo
 
 Status check_out_dir(const Context& context, const mirror::Form& form) {
   if (context.arguments.out_dir.empty()) return {};
-  const mirror::OutDir folder = folder_of(context.arguments, form);
-  Status status = folder.begin_run();
-  if (status.ok()) folder.end_run();
-  return status;
+  return mirror::make_ignored_folder(folder_of(context.arguments, form).local_folder());
 }
 
-Status save_pages(const Context& context, const mirror::Form& form,
+Status save_pages(const Context& context, const Client& client, const mirror::Form& form,
                   const std::vector<Result<Document>>& pages) {
-  mirror::OutDir folder = folder_of(context.arguments, form);
-  if (Status status = folder.begin_run(); !status.ok()) return status;
-  mirror::Report report;
+  std::vector<Document> found;
   for (const Result<Document>& page : pages) {
-    if (!page) continue;
-    const Result<mirror::SavedFile> file = folder.save(page->name, *page);
-    if (file) {
-      report.pages_with(file->change).insert(page->name);
-    } else {
-      report.failed.emplace(page->name, file.status());
-    }
+    if (page) found.push_back(*page);
   }
-  folder.end_run();
-  tell(context, report);
+  mirror::OutDir folder = folder_of(context.arguments, form);
+  const mirror::Job job = job_that_says_why_it_waits(context);
+  tell(context, mirror::save(client, folder, job, found, context.call_options()));
   return {};
 }
 

@@ -1,53 +1,13 @@
-#include "mirror/mirror.hpp"
+#include <regex>
 
+#include "devknowledge/names.hpp"
+#include "devknowledge/utf8.hpp"
+#include "fixture.hpp"
 #include "mirror/links.hpp"
 #include "mirror/paths.hpp"
-#include "support/environment.hpp"
-#include "support/rig.hpp"
 
 namespace devknowledge::mirror {
 namespace {
-
-using namespace test;  // NOLINT(google-build-using-namespace)
-using ::testing::IsEmpty;
-
-const std::string root = "documents/h.test/d";
-
-struct Folder : ::testing::Test {
-  // A front page that links to live and dead pages below it.
-  void add_site(int live, int dead = 0) const {
-    std::string links;
-    for (int i = 0; i < live + dead; ++i) {
-      links += "[p](/d/" + std::to_string(i) + ")\n";
-      if (i < live) rig.service.add(page(i), "Text.");
-    }
-    rig.service.add(root, links);
-  }
-  static std::string page(int number) { return root + '/' + std::to_string(number); }
-
-  Report mirror(const Form& form = {}, Overwrite overwrite = Overwrite::UnlessFuller) const {
-    rig.service.clear_requests();
-    OutDir out(folder.path(), form, overwrite);
-    return run(Client(rig.options), out, job, {});
-  }
-
-  std::map<std::string, std::string> files() const {
-    std::map<std::string, std::string> all;
-    for (const auto& entry : fs::recursive_directory_iterator(folder.path())) {
-      if (auto text = read_file(entry))
-        all[to_text(entry.path().lexically_relative(folder.path()))] = *text;
-    }
-    return all;
-  }
-
-  void copy_sample(const std::string& name) const {
-    fs::copy(fs::path(DEVKNOWLEDGE_SAMPLES) / name, folder.path(), fs::copy_options::recursive);
-  }
-
-  Rig rig{0};
-  TempFolder folder;
-  Job job{.names = {root}, .follow = {root}};
-};
 
 TEST_F(Folder, AQuietDayChangesNothingEvenIfUpdateTimesMove) {
   for (const Form& form : {Form{.front_matter = true}, Form{.json = true}}) {
@@ -68,14 +28,15 @@ TEST_F(Folder, AQuietDayChangesNothingEvenIfUpdateTimesMove) {
 TEST_F(Folder, EachDeadLinkCostsOneRequestInSixDays) {
   add_site(39, 30);
   mirror();
-  rig.service.add(page(50), "Back.");
+  next_day();
   std::size_t requests = 0;
   for (int day = 0; day < 6; ++day) {
-    rig.clock->advance(24h);
-    EXPECT_THAT(mirror().failed, IsEmpty());
+    EXPECT_EQ(next_day().dead_links, 30U);
     requests += rig.requests();
   }
-  EXPECT_LE(requests, 6 * 3 + 30U);
+  EXPECT_EQ(requests, 6 * 2 + 30U);
+  rig.service.add(page(50), "Back.");
+  for (int day = 0; day < 6; ++day) next_day();
   EXPECT_EQ(files().at("h.test/d/50.md"), "Back.");
 }
 
@@ -173,14 +134,125 @@ TEST_F(Folder, ReadsFormatOneAndRefusesALaterOne) {
   rig.service.add(root, "[dead](/d/dead)\n");
   job.prune = true;
   EXPECT_THAT(mirror().pruned, ElementsAre(root + "/old"));
-  EXPECT_EQ(files().at(".devknowledge/names"),
-            "devknowledge mirror 1\npage h.test/d\ndead h.test/d/dead\n");
+  EXPECT_THAT(files().at(".devknowledge/names"),
+              ::testing::MatchesRegex("devknowledge mirror 2\npage h.test/d\t\\{.*\\}\n"
+                                      "dead h.test/d/dead\t[-0-9]+\ndead h.test/d/old\t[-0-9]+\n"));
   folder.write(".devknowledge/names",
                "\xef\xbb\xbf"
                "devknowledge mirror 1 \r\n \r\npage h.test/d \r\n");
   EXPECT_THAT(mirror().unchanged, SizeIs(1));
-  folder.write(".devknowledge/names", "devknowledge mirror 2\n");
+  folder.write(".devknowledge/names", "devknowledge mirror 3\n");
   EXPECT_THAT(mirror().status.message(), HasSubstr("later devknowledge"));
+}
+
+// The sample's files were written by 0.2.0, on a day when the service had lost "b" and "lost". A
+// user's file lay at the dead link "mine".
+TEST_F(Folder, DeadNamesOfFormatOneHideNoLivePageAndCostNoFile) {
+  copy_sample("format-1-bad-day");
+  const auto before = files();
+  rig.service.add(root, before.at("h.test/d.md"));
+  rig.service.add(root + "/a", before.at("h.test/d/a.md"));
+  rig.service.add(root + "/b", "New B.");
+  rig.service.add(root + "/lost", "Back.");
+  job.prune = true;
+  const Report report = mirror();
+  EXPECT_THAT(report.unchanged, SizeIs(2));
+  EXPECT_THAT(report.changed, ElementsAre(root + "/b"));
+  EXPECT_THAT(report.added, ElementsAre(root + "/lost"));
+  EXPECT_EQ(files().at("h.test/d/mine.md"), "Mine.\n");
+}
+
+TEST_F(Folder, ReadsFormatTwo) {
+  copy_sample("format-2");
+  const auto before = files();
+  rig.service.add({.name = root, .content = "[dead](/d/dead)\n", .title = "The \"D\""});
+  EXPECT_THAT(mirror().unchanged, SizeIs(1));
+  EXPECT_EQ(files(), before);
+  for (const std::string line : {"page h.test/d\t{", "dead h.test/d\tMonday", "<<<<<<< HEAD"}) {
+    folder.write(".devknowledge/names", "devknowledge mirror 2\n" + line);
+    EXPECT_THAT(mirror().status.message(), HasSubstr("names is damaged at line 2"));
+  }
+}
+
+TEST_F(Folder, ANewTitleIsAChangeThoughTheFileIsTheSame) {
+  rig.service.add({.name = root, .content = "Text.", .title = "Old"});
+  mirror({.fields = fields::document.content});
+  rig.service.add({.name = root, .content = "Text.", .title = "New"});
+  EXPECT_THAT(mirror({.fields = fields::document.content}).changed, SizeIs(1));
+  EXPECT_THAT(files().at(".devknowledge/names"), HasSubstr(R"("title":"New")"));
+  EXPECT_EQ(files().at("h.test/d.md"), "Text.");
+}
+
+// F55
+TEST_F(Folder, PruningKeepsAUsersFileAtADeadLinkAListedNameOrAPrunedPage) {
+  add_site(10, 1);
+  job.prune = true;
+  job.names.push_back(page(20));
+  mirror();
+  rig.service.remove(page(9));
+  EXPECT_THAT(mirror().pruned, ElementsAre(page(9)));
+  const std::vector<std::string> mine{"h.test/d/9.md", "h.test/d/10.md", "h.test/d/20.md"};
+  for (const std::string& path : mine) folder.write(path, "Mine.");
+  for (int day = 0; day < 10; ++day) {
+    job.prune = day % 2 == 1;
+    EXPECT_THAT(next_day().gone, IsEmpty());
+  }
+  for (const std::string& path : mine) EXPECT_EQ(files().at(path), "Mine.");
+}
+
+// F56
+TEST_F(Folder, ASecondRunWaitsForTheFirstUntilItsDeadline) {
+  add_site(30);
+  bool waited = false;
+  Report second;
+  job.on_progress = [&](std::size_t done, std::size_t /*total*/) {
+    if (done != 5) return;
+    OutDir out(folder.path(), {}, Overwrite::UnlessFuller);
+    const Job one_page{.names = {page(1)}, .on_wait = [&waited] { waited = true; }};
+    second = run(Client(rig.options), out, one_page, CallOptions().timeout(0s));
+  };
+  EXPECT_THAT(mirror().added, SizeIs(31));
+  EXPECT_TRUE(waited);
+  EXPECT_THAT(second.status.message(), HasSubstr("Another run"));
+}
+
+// F57
+TEST_F(Folder, LineEndsAndAByteOrderMarkAreNoChange) {
+  add_site(2, 1);
+  rig.service.add(page(0), "Its own\r\nmixed\nline ends\r\n");
+  for (const Form& form : {Form{}, Form{.front_matter = true}, Form{.json = true}}) {
+    mirror(form);
+    for (const auto& [start, line_end] :
+         {std::pair("", "\r\n"), {"", "\n"}, {"\xef\xbb\xbf", "\r\n"}}) {
+      clone();
+      for (const auto& [path, text] : files()) {
+        const std::string lines(without_bom(text));
+        folder.write(path, start + std::regex_replace(lines, std::regex("\r?\n"), line_end));
+      }
+      const auto before = files();
+      rig.clock->advance(1s);
+      rig.service.add(page(1), "Text.");
+      EXPECT_THAT(mirror(form).unchanged, SizeIs(3));
+      EXPECT_EQ(files(), before);
+    }
+  }
+}
+
+// F58
+TEST_F(Folder, TheLinksOfAFolderPageStartInsideIt) {
+  rig.service.add({.uri = "https://h.test/d/", .content = "[a](pot) [b](./tea/index.html)"});
+  rig.service.add(root + "/pot", "Pot.");
+  rig.service.add({.name = root + "/tea", .uri = "h.test/d/tea/", .content = "[c](green) [d](..)"});
+  rig.service.add(root + "/tea/green", "Green.");
+  EXPECT_THAT(mirror().added, ElementsAre(root, root + "/pot", root + "/tea", root + "/tea/green"));
+}
+
+TEST(FolderPageName, DropsAFinalSlashOrIndexFile) {
+  for (const char* ending : {"/", "/index", "/index.htm", "/index.html"}) {
+    EXPECT_EQ(folder_page_name(root + ending), root);
+  }
+  EXPECT_FALSE(folder_page_name(root + "/reindex"));
+  EXPECT_FALSE(folder_page_name("documents/index"));
 }
 
 TEST(MirrorPaths, LeadBackToTheirNames) {
@@ -195,7 +267,7 @@ TEST(MirrorPaths, LeadBackToTheirNames) {
 TEST(MirrorLinks, AreResolvedAgainstTheirPage) {
   EXPECT_THAT(
       linked_names(
-          root + "/e/f",
+          root + "/e/f", "",
           "[a](g?x#y) [b](../h/) [c](#top) [d](mailto:x) [e](i.png) <a href=\"//o.test/j\">"),
       ElementsAre(root + "/e/g", root + "/h", "documents/o.test/j"));
   EXPECT_FALSE(is_within(root + "ocs", {root}));

@@ -136,6 +136,29 @@ TEST_F(Mirror, CtrlCStopsAWaitAndARerunFetchesOnlyTheRest) {
   EXPECT_EQ(all_files().size(), 60U);
 }
 
+// F56
+TEST_F(Mirror, ASecondRunWaitsAndAKilledRunLeavesNoLock) {
+  const std::string list = add_pages(60);
+  ToolProcess first(mirror({"--quota", "2", "--refresh"}), list);
+  ASSERT_TRUE(eventually([this] { return fs::exists(folder.file("out/mirror/c.test/44.md")); }));
+  const std::string notes = folder.write("notes", "");
+  ToolProcess second(mirror(), "a.test/tea\n", {}, notes);
+  ASSERT_TRUE(eventually([&] { return file_text(notes).starts_with("Waiting for another run"); }));
+  EXPECT_THAT(
+      run({"search", "brew", "--full", "--timeout", "1", "--out-dir", folder.file("out/mirror")})
+          .err,
+      HasSubstr("Another run is still updating"));
+  EXPECT_EQ(saved("a.test/tea.md"), "");
+  first.stop(SIGKILL);
+  EXPECT_EQ(second.wait().code, 0);
+  EXPECT_THAT(saved("a.test/tea.md"), HasSubstr("Tea"));
+}
+
+TEST_F(Mirror, PagesSavedByASearchKeepTheirTitles) {
+  output({"search", "tea", "--full", "--out-dir", folder.file("out/mirror")});
+  EXPECT_THAT(saved(".devknowledge/names"), HasSubstr("page a.test/tea\t{\"title\":\"Tea\""));
+}
+
 TEST_F(Mirror, PathsAndNamesMayBeUnicodeOrThoseOfDevices) {
   const std::string list =
       folder.write("список.txt", service.add("a.test/日本", "é\r\n\x1a") + '\n' +

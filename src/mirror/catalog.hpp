@@ -1,0 +1,31 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "devknowledge/models.hpp"
+#include "devknowledge/result.hpp"
+
+namespace devknowledge::mirror {
+
+using Day = std::chrono::sys_days;
+
+/// What a folder knows of its pages, in a file that is meant to be committed. The manual describes
+/// the format.
+struct Catalog {
+  /// Reads any format so far; empty text is an empty catalog. The error's message goes on from the
+  /// file's name.
+  static Result<Catalog> parse(std::string_view text);
+  /// In the newest format.
+  std::string to_text() const;
+
+  /// The pages whose files a run wrote, each with the fields that plain Markdown lacks.
+  std::map<std::string, Document> pages;
+  /// The names that the service called missing. Each is in doubt until it has been missing on or
+  /// after its day. Format 1 has no days, and gives the epoch.
+  std::map<std::string, Day> missing;
+};
+
+}  // namespace devknowledge::mirror
