@@ -103,9 +103,9 @@ struct Context {
 
 /// Searches, widens the top hits (eight without a limit) to their sections, and drops repeats.
 /// Context::text is within `max_bytes`. Costs one search request and one document request, apart
-/// from retries. The timeout covers both. If the pages have not come by then, or within five
-/// seconds, the hits' own text stands in. Fails as the search does, and with INVALID_ARGUMENT if
-/// `max_bytes` is too small for any passage.
+/// from retries and from finding a page that is gone. The timeout covers them all. A hit's own text
+/// stands in if its page is gone, or has not come by then or within five seconds. Fails as the
+/// search does, and with INVALID_ARGUMENT if `max_bytes` is too small for any passage.
 /// @{
 Result<Context> context(const Client& client, SearchRequest question, std::size_t max_bytes,
                         const CallOptions& options = {});

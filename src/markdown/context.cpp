@@ -60,7 +60,7 @@ Future<Context> context_async(const Client& client, SearchRequest question, std:
     page->results.resize(std::min(page->results.size(), limit));
     Result<Hits> hits = std::move(page->results);
     hits.inherit_age(page);
-    steps.timeout(max_wait_for_pages).isolate_missing(false);
+    steps.timeout(max_wait_for_pages);
     Future<Pages> fetch = copy->batch_get_async(names_behind(*hits), steps);
     copy.reset();
     fetch.then(

@@ -52,12 +52,18 @@ TEST_F(Prompt, UsesTheHitsWhenThePagesComeTooLate) {
   EXPECT_EQ(rig.clock->now(), Instant(3s));
 }
 
-TEST_F(Prompt, SpendsNoRequestsOnADeadPageAndCachesNoLiveOneAsMissing) {
-  rig.service.script(Fault());
-  rig.service.script(Fault::error(StatusCode::NotFound));
-  EXPECT_THAT(context(client, "kettle", 8000).value().text, HasSubstr("Warm the kettle."));
-  EXPECT_EQ(rig.requests(), 2U);
-  EXPECT_THAT(client.get("a.test/tea"), IsOk());
+TEST_F(Prompt, WidensTheOtherHitsWhenOnePageIsGone) {
+  for (const std::string name : {"1", "2", "3", "4", "5", "6", "7", "8"}) {
+    rig.service.add("a.test/pot" + name, "Teapot number " + name + '.');
+  }
+  // The cache keeps the hits, as an index that lags behind the pages would.
+  ASSERT_THAT(client.search_page(SearchRequest("teapot").limit(8)), IsOk());
+  ASSERT_TRUE(rig.service.remove("documents/a.test/pot3"));
+  const auto found = context(client, "teapot", 8000).value();
+  ASSERT_THAT(found.passages, SizeIs(8));
+  for (const markdown::Passage& passage : found.passages) {
+    EXPECT_EQ(passage.widened, passage.name != "documents/a.test/pot3") << passage.name;
+  }
 }
 
 TEST_F(Prompt, FailsAsTheSearchDoes) {
