@@ -57,6 +57,15 @@ endif()
 
 devknowledge_part(BUILD_OTEL "Build devknowledge::otel"
                   NEEDS "opentelemetry-cpp::api:opentelemetry-cpp CONFIG")
+# Its package accepts only the exact version that is asked for, so find_package cannot do this.
+if(devknowledge_BUILD_OTEL AND opentelemetry-cpp_VERSION
+   AND opentelemetry-cpp_VERSION VERSION_LESS 1.13)
+  if(NOT DEVKNOWLEDGE_BUILD_OTEL STREQUAL "AUTO")
+    message(FATAL_ERROR "devknowledge::otel needs opentelemetry-cpp 1.13 or later.")
+  endif()
+  message(STATUS "devknowledge: DEVKNOWLEDGE_BUILD_OTEL is off, as it needs opentelemetry-cpp 1.13")
+  set(devknowledge_BUILD_OTEL OFF)
+endif()
 devknowledge_part(BUILD_SQLITE "Build devknowledge::sqlite" NEEDS "SQLite::SQLite3:SQLite3 3.24")
 devknowledge_part(BUILD_REDIS "Build devknowledge::redis" NEEDS "hiredis::hiredis:hiredis")
 
