@@ -2,6 +2,7 @@
 
 #include "devknowledge/detail/base/require_cpp20.hpp"  // Before <coroutine>, which has its own error.
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <coroutine>
@@ -10,6 +11,7 @@
 #include <optional>
 #include <utility>
 
+#include "devknowledge/detail/base/contained.hpp"
 #include "devknowledge/result.hpp"
 #include "devknowledge/time.hpp"
 
@@ -30,8 +32,10 @@ inline Status would_block() {
 template <class T>
 class FutureState {
  public:
+  /// Only the first result counts.
   void set(Result<T> result) {
     std::unique_lock lock(mutex_);
+    if (result_) return;
     result_.emplace(std::move(result));
     const std::unique_ptr<Continuation> next = std::move(next_);
     lock.unlock();
@@ -62,12 +66,17 @@ class FutureState {
   bool subscribe(F& next) {
     struct Holder final : Continuation {
       explicit Holder(F& source) : function(std::move(source)) {}
-      void run() override { function(); }
+      void run() override { contained("A callback", function); }
       F function;
     };
     const std::lock_guard lock(mutex_);
     if (!result_) next_ = std::make_unique<Holder>(next);
     return !result_;
+  }
+
+  void unsubscribe() {
+    const std::lock_guard lock(mutex_);
+    next_.reset();
   }
 
  private:
@@ -92,7 +101,8 @@ class Promise;
 /// taking gives FAILED_PRECONDITION. Dropping a Future does not cancel its call.
 ///
 /// Callbacks and coroutines continue on the client's event loop, or at once on this thread if the
-/// result is ready. There they must not block or throw.
+/// result is ready. The client's other calls wait meanwhile. An exception that leaves one is
+/// reported on stderr, and goes no further.
 template <class T>
 class [[nodiscard]] Future {
  public:
@@ -121,45 +131,72 @@ class [[nodiscard]] Future {
   /// Calls `callback` with the Result, exactly once. It may be move-only.
   template <class F>
   void then(F callback) {
-    if (ready()) {
-      callback(get());
-      return;
-    }
+    if (ready()) return detail::contained("A callback", [&] { callback(get()); });
     const auto state = std::move(state_);
     auto next = [raw = state.get(), f = std::move(callback)]() mutable { f(raw->take()); };
-    if (!state->subscribe(next)) next();
+    if (!state->subscribe(next)) detail::contained("A callback", next);
   }
 
-  /// The awaitable protocol. A ready future does not suspend. Do not destroy a coroutine while it
-  /// waits here; cancel the call instead.
-  /// @{
-  bool await_ready() const { return ready(); }
-  bool await_suspend(std::coroutine_handle<> waiter) {
-    // The coroutine may resume on the loop and destroy this future before subscribe() returns.
-    return std::shared_ptr(state_)->subscribe(waiter);
-  }
-  Result<T> await_resume() { return get(); }
-  /// @}
+  /// Takes the result in a coroutine. A ready future does not suspend. A coroutine that is
+  /// destroyed while it waits is not resumed, and its call goes on.
+  auto operator co_await() { return Awaiter(std::move(*this)); }
 
  private:
+  // It lives in the coroutine's frame, wherever the Future was.
+  class Awaiter;
+
   friend class Promise<T>;
   explicit Future(std::shared_ptr<detail::FutureState<T>> state) : state_(std::move(state)) {}
 
   std::shared_ptr<detail::FutureState<T>> state_;
 };
 
+/// @cond
+template <class T>
+class Future<T>::Awaiter {
+ public:
+  explicit Awaiter(Future future) : future_(std::move(future)) {}
+  Awaiter(Awaiter&&) noexcept = default;
+  ~Awaiter() {
+    if (future_.state_) future_.state_->unsubscribe();
+  }
+
+  bool await_ready() const { return future_.ready(); }
+  bool await_suspend(std::coroutine_handle<> waiter) {
+    // The coroutine may resume on the loop and destroy this before subscribe() returns.
+    return std::shared_ptr(future_.state_)->subscribe(waiter);
+  }
+  Result<T> await_resume() { return future_.get(); }
+
+ private:
+  Future future_;
+};
+/// @endcond
+
 /// The other end of a Future, for a call of your own that is made of several steps. Copies are the
-/// same promise.
+/// same promise. If the last is destroyed before set(), the Future gets CANCELLED.
 template <class T>
 class Promise {
  public:
-  /// Call it once.
-  Future<T> future() const { return Future<T>(state_); }
-  /// Call it once, on any thread. A waiting callback or coroutine runs before it returns.
-  void set(Result<T> result) const { state_->set(std::move(result)); }
+  /// The promise's one Future. A later call gives a Future without a result.
+  Future<T> future() const {
+    return shared_->future_taken.exchange(true) ? Future<T>() : Future<T>(shared_->state);
+  }
+  /// Gives the result, on any thread; a second is ignored. A waiting callback or coroutine runs
+  /// before it returns.
+  void set(Result<T> result) const { shared_->state->set(std::move(result)); }
 
  private:
-  std::shared_ptr<detail::FutureState<T>> state_ = std::make_shared<detail::FutureState<T>>();
+  struct Shared {
+    ~Shared() {
+      if (state->ready()) return;
+      state->set(Status(StatusCode::Cancelled, "The promise was destroyed without a result."));
+    }
+    std::shared_ptr<detail::FutureState<T>> state = std::make_shared<detail::FutureState<T>>();
+    std::atomic<bool> future_taken = false;
+  };
+
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 };
 
 }  // namespace devknowledge

@@ -127,6 +127,90 @@ TEST(Async, TheLastClientCanBeDroppedByItsTokenCallback) {
   EXPECT_THAT(page.get(), FailsWith(StatusCode::Cancelled));
 }
 
+// A coroutine that its owner may destroy.
+struct Owned {
+  struct promise_type : Detached::promise_type {
+    Owned get_return_object() { return {std::coroutine_handle<promise_type>::from_promise(*this)}; }
+    static std::suspend_always final_suspend() noexcept { return {}; }
+  };
+  std::coroutine_handle<> handle;
+};
+
+Owned note_resumption(Future<int>& future, bool& resumed) {
+  static_cast<void>(co_await future);
+  resumed = true;
+}
+
+TEST(Async, ACoroutineThatIsDestroyedWhileItWaitsIsNotResumed) {
+  const Promise<int> promise;
+  Future<int> future = promise.future();
+  bool resumed = false;
+  note_resumption(future, resumed).handle.destroy();
+  promise.set(1);
+  EXPECT_FALSE(resumed);
+}
+
+TEST(Async, APromiseThatIsDroppedCancelsItsFuture) {
+  std::optional<Promise<int>> promise(std::in_place);
+  std::optional<Promise<int>> copy = promise;
+  Future<int> future = promise->future();
+  promise.reset();
+  EXPECT_FALSE(future.ready());
+  Status status;
+  future.then([&status](const Result<int>& result) { status = result.status(); });
+  copy.reset();
+  EXPECT_EQ(status.code(), StatusCode::Cancelled);
+  EXPECT_THAT(status.message(), HasSubstr("promise"));
+
+  Future<int> orphan = Promise<int>().future();
+  EXPECT_THAT(orphan.get(), FailsWith(StatusCode::Cancelled));
+}
+
+TEST(Async, APromiseHasOneResultAndOneFuture) {
+  const Promise<std::string> promise;
+  Future<std::string> first = promise.future();
+  Future<std::string> second = promise.future();
+  promise.set("one");
+  promise.set("two");
+  EXPECT_EQ(first.get().value(), "one");
+  EXPECT_THAT(second.get(), FailsWith(StatusCode::FailedPrecondition));
+}
+
+TEST(Async, ACallbackThatThrowsIsReportedAndSparesOtherCalls) {
+  const Rig rig(2, {.latency = 1s});
+  rig.clock->pause();
+  const Client client(rig.options);
+  const auto unchecked = [](const Result<Document>& page) { static_cast<void>(page.value()); };
+  ::testing::internal::CaptureStderr();
+  client.get_async("h.test/absent").then(unchecked);
+  Future<Document>().then(unchecked);
+  Future<SearchPage> other = client.search_page_async("widget");
+  rig.clock->advance(5s);
+  EXPECT_THAT(::testing::internal::GetCapturedStderr(),
+              ::testing::AllOf(HasSubstr("devknowledge: A callback threw: NOT_FOUND"),
+                               HasSubstr("A callback threw: FAILED_PRECONDITION")));
+  EXPECT_THAT(other.get(), IsOk());
+}
+
+TEST(Async, AnObserverThatThrowsFailsNoCall) {
+  Rig rig;
+  rig.options.observer =
+      make_logger([](std::string_view /*line*/) { throw std::runtime_error("disk full"); });
+  ::testing::internal::CaptureStderr();
+  EXPECT_THAT(Client(rig.options).get(page_name(0)), IsOk());
+  EXPECT_EQ(::testing::internal::GetCapturedStderr(),
+            "devknowledge: An observer threw: disk full.\n");
+}
+
+TEST(Async, ATokenCallbackThatThrowsFailsTheCall) {
+  Rig rig;
+  rig.options.credentials = Credentials::token_callback(
+      []() -> Result<AccessToken> { throw std::runtime_error("vault is sealed"); });
+  EXPECT_THAT(Client(rig.options).get(page_name(0)).status().message(),
+              HasSubstr("threw: vault is sealed"));
+  EXPECT_EQ(rig.requests(), 0U);
+}
+
 TEST(Cancel, ReachesEveryPhaseAndSparesOtherCalls) {
   for (const Fault& fault : {Fault::stall(), Fault::error(StatusCode::Unavailable), Fault()}) {
     Rig rig;

@@ -104,7 +104,8 @@ class Loop final : public Runtime, public std::enable_shared_from_this<Loop> {
   };
 
   void enqueue(std::unique_lock<std::mutex> lock, std::function<void()> task) {
-    if (finished_) return;
+    // A task that is dropped may hold a Promise, whose callback may post another.
+    if (finished_) return lock.unlock();
     tasks_.push_back(std::move(task));
     clock_->busy(*network_);
     if (driver_ == Driver::None) return rouse(std::move(lock));

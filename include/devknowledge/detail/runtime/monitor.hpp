@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "devknowledge/classifier.hpp"
+#include "devknowledge/detail/base/contained.hpp"
 #include "devknowledge/observer.hpp"
 
 namespace devknowledge::detail {
@@ -31,7 +32,7 @@ class Monitor {
       stats.bytes_received += event.bytes;
       if (cause == Cause::RateLimit || cause == Cause::DailyQuota) ++stats.refusals;
     });
-    observer_->on_attempt(event);
+    tell(&Observer::on_attempt, event);
   }
 
   void retrying(const RetryEvent& event) {
@@ -39,20 +40,20 @@ class Monitor {
       ++stats.retries;
       stats.backoff_wait = after(Instant(stats.backoff_wait), event.delay).time_since_epoch();
     });
-    observer_->on_retry(event);
+    tell(&Observer::on_retry, event);
   }
 
-  void waiting(const WaitEvent& event) { observer_->on_wait(event); }
+  void waiting(const WaitEvent& event) { tell(&Observer::on_wait, event); }
 
   void waited(Duration time) {
     update([time](Stats& stats) { stats.quota_wait += time; });
   }
 
   void sending_anonymously() {
-    if (!told_anonymous_.exchange(true)) observer_->on_anonymous();
+    if (!told_anonymous_.exchange(true)) tell(&Observer::on_anonymous);
   }
 
-  void store_failed(const Status& status) { observer_->on_store_error(status); }
+  void store_failed(const Status& status) { tell(&Observer::on_store_error, status); }
   void cache_hit() { cache_hits_.fetch_add(1, std::memory_order_relaxed); }
 
   Stats stats() const {
@@ -63,6 +64,11 @@ class Monitor {
   }
 
  private:
+  template <class Member, class... Event>
+  void tell(Member member, const Event&... event) {
+    contained("An observer", [&] { (*observer_.*member)(event...); });
+  }
+
   template <class Change>
   void update(Change change) {
     const std::lock_guard lock(mutex_);

@@ -5,9 +5,11 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <utility>
 
+#include "devknowledge/detail/base/contained.hpp"
 #include "devknowledge/detail/platform/process.hpp"
 #include "devknowledge/runtime.hpp"
 
@@ -33,6 +35,7 @@ class Worker {
   }
 
   /// Runs `work` here, and then `done` on the loop, unless the result has been destroyed by then.
+  /// T is a Status or a Result, which is an error if `work` throws.
   template <class T>
   [[nodiscard]] Pending run(Runtime& runtime, std::function<T()> work,
                             std::function<void(T)> done) {
@@ -50,12 +53,19 @@ class Worker {
       (*callback)(std::move(value));
     };
     post([&runtime, work = std::move(work), finish] {
-      runtime.post([finish, value = work()]() mutable { finish(std::move(value)); });
+      runtime.post([finish, value = outcome_of(work)]() mutable { finish(std::move(value)); });
     });
     return waiter;
   }
 
  private:
+  template <class T>
+  static T outcome_of(const std::function<T()>& work) {
+    std::optional<T> value;
+    const Status thrown = thrown_by("The program's own code", [&] { value.emplace(work()); });
+    return value ? std::move(*value) : T(thrown);
+  }
+
   void serve() {
     on_worker_thread() = true;
     while (const std::function<void()> task = next()) task();
