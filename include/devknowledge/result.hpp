@@ -26,6 +26,8 @@ class StatusError : public std::runtime_error {
 template <class T>
 class [[nodiscard]] Result {
  public:
+  /// A failure with UNKNOWN. Asio's co_spawn and the like make one where they have no result.
+  explicit Result() : status_(StatusCode::Unknown, "This result was never set.") {}
   /// A success, from anything that converts to T.
   template <class U = T>
   Result(U&& value)  // NOLINT(bugprone-forwarding-reference-overload): constrained below
