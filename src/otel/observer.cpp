@@ -16,6 +16,8 @@ namespace {
 
 namespace api = opentelemetry;
 using Texts = std::map<std::string, std::string>;
+// A text here is a view, of one that must last until the attributes are recorded.
+using Attributes = std::map<std::string, api::common::AttributeValue>;
 
 // What a call's events share.
 struct Traced {
@@ -55,7 +57,11 @@ Texts rpc_attributes(const AttemptEvent& event) {
                                                           : "http"},
           {"rpc.method",
            is_mcp ? mcp_method : "google.developers.knowledge.v1.DeveloperKnowledge/" + rpc},
-          {"rpc.response.status_code", std::string(to_string(event.status.code()))}};
+          {"rpc.status_code", std::string(to_string(event.status.code()))}};
+}
+
+void add_error_type(Texts& attributes, const Status& status) {
+  if (!status.ok()) attributes["error.type"] = to_string(status.code());
 }
 
 struct Server {
@@ -101,7 +107,9 @@ class OtelObserver final : public Observer {
     Texts attributes{
         {"devknowledge.operation.name", call.operation},
         {"devknowledge.cache.outcome", outcomes.at(static_cast<std::size_t>(event.cache))}};
-    end(*call.span, event.status, attributes);
+    add_error_type(attributes, event.status);
+    for (const auto& [name, value] : attributes) call.span->SetAttribute(name, value);
+    end(*call.span, event.status);
     call_duration_->Record(in_seconds(event.elapsed), attributes, api::context::Context());
     if (event.cache_hits > 0) cache_hits_->Add(event.cache_hits);
   }
@@ -121,12 +129,14 @@ class OtelObserver final : public Observer {
     start.start_steady_time = std::chrono::steady_clock::now() - event.elapsed;
 
     const Server server(event.endpoint);
-    Texts attributes = rpc_attributes(event);
-    attributes["server.address"] = server.address;
-    const auto span = tracer_->StartSpan(attributes["rpc.method"], attributes, links, start);
-    span->SetAttribute("server.port", server.port);
+    Texts texts = rpc_attributes(event);
+    texts["server.address"] = server.address;
+    add_error_type(texts, event.status);
+    Attributes attributes{{"server.port", server.port}};
+    for (const auto& [name, text] : texts) attributes[name] = api::nostd::string_view(text);
+    const auto span = tracer_->StartSpan(texts["rpc.method"], attributes, links, start);
     span->SetAttribute("devknowledge.attempt.number", event.attempt);
-    end(*span, event.status, attributes);
+    end(*span, event.status);
     attempt_duration_->Record(in_seconds(event.elapsed), attributes, api::context::Context());
     const Cause cause = cause_of(event.status);
     if (cause == Cause::RateLimit || cause == Cause::DailyQuota) refusals_->Add(1);
@@ -144,13 +154,9 @@ class OtelObserver final : public Observer {
     return start;
   }
 
-  // Adds the error's type to `attributes`.
-  void end(api::trace::Span& span, const Status& status, Texts& attributes) const {
-    if (!status.ok()) {
-      attributes["error.type"] = to_string(status.code());
+  void end(api::trace::Span& span, const Status& status) const {
+    if (!status.ok())
       span.SetStatus(api::trace::StatusCode::kError, options_.record_text ? status.message() : "");
-    }
-    for (const auto& [name, value] : attributes) span.SetAttribute(name, value);
     span.End();
   }
 

@@ -95,6 +95,22 @@ TEST_F(Otel, AnAttemptLinksToEveryCallThatItCarries) {
             spans_named("devknowledge.get").at(0)->GetSpanId());
 }
 
+TEST_F(Otel, AnAttemptsSpanAndMetricHaveTheNamesOfTheConventions) {
+  using ::testing::Key;
+  ASSERT_THAT(Client(rig.options).get("h.test/absent"), FailsWith(StatusCode::NotFound));
+  meters->ForceFlush();
+  const auto conventional =
+      ::testing::IsSupersetOf({Key("rpc.system.name"), Key("rpc.method"), Key("rpc.status_code"),
+                               Key("server.address"), Key("server.port"), Key("error.type")});
+  EXPECT_THAT(spans_named("/GetDocument").at(0)->GetAttributes(), conventional);
+  const auto& measured = metric_data->Get("devknowledge", "rpc.client.call.duration");
+  ASSERT_THAT(measured, SizeIs(1));
+  const auto& attributes = measured.begin()->first;
+  ASSERT_THAT(attributes, conventional);
+  EXPECT_EQ(api::nostd::get<std::string>(attributes.at("rpc.status_code")), "NOT_FOUND");
+  EXPECT_GT(api::nostd::get<std::int32_t>(attributes.at("server.port")), 0);
+}
+
 TEST_F(Otel, TextIsRecordedOnlyOnRequestAndTheKeyNever) {
   const auto ask = [this] {
     const Client client(rig.options);
