@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devknowledge/detail/base/require_cpp20.hpp"
+#include "devknowledge/detail/base/begin_header.hpp"
 
 #include <atomic>
 #include <memory>
@@ -359,3 +359,5 @@ auto async_wait(Future<T> future, Token&& token) {
 #undef DEVKNOWLEDGE_ASIO
 #undef DEVKNOWLEDGE_ASIO_FLAVOUR
 #undef DEVKNOWLEDGE_ASIO_VERSION
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <chrono>
 #include <cstdint>
 #include <memory>
@@ -152,3 +154,5 @@ class CallOptions {
 };
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

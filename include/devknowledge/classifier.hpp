@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -170,3 +172,5 @@ constexpr Retry classify_curl(int curl_code) { return classify(code_from_curl(cu
 inline Retry classify(const Status& status) { return classify(cause_of(status)); }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

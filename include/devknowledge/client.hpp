@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -144,3 +146,5 @@ class Client {
 };
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

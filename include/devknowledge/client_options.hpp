@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <chrono>
 #include <cstddef>
 #include <functional>
@@ -81,3 +83,5 @@ struct ClientOptions {
 };
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -134,3 +136,5 @@ inline constexpr auto answer = detail::mask_at<Answer, Answer>(0);
 
 }  // namespace fields
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -170,3 +172,5 @@ inline Result<Filter> within(const std::vector<std::string>& sources) {
 
 }  // namespace filters
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devknowledge/detail/base/require_cpp20.hpp"  // Before <coroutine>, which has its own error.
+#include "devknowledge/detail/base/begin_header.hpp"
 
 #include <atomic>
 #include <chrono>
@@ -200,3 +200,5 @@ class Promise {
 };
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

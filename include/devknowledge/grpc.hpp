@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include "devknowledge/status.hpp"
 #include "devknowledge/transport.hpp"
 
@@ -22,3 +24,5 @@ TransportFactory grpc_transport();
 Status to_status(const ::grpc::Status& status);
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <string>
 #include <string_view>
 
@@ -14,3 +16,5 @@ template <class Model>
 Result<Model> from_json(std::string_view text);
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

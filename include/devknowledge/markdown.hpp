@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <limits>
 #include <memory>
@@ -114,3 +116,5 @@ Future<Context> context_async(const Client& client, SearchRequest question, std:
 /// @}
 
 }  // namespace devknowledge::markdown
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <functional>
 #include <optional>
 #include <string>
@@ -29,3 +31,5 @@ struct McpOptions {
 TransportFactory mcp_transport(McpOptions options = {});
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
@@ -186,3 +188,5 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
 }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

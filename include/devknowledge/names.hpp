@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <charconv>
 #include <cstddef>
 #include <optional>
@@ -153,3 +155,5 @@ inline Result<std::string> document_name(std::string_view name_or_url) {
 }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <memory>
 
 #include "devknowledge/client.hpp"
@@ -23,3 +25,5 @@ std::shared_ptr<Observer> make_observer(Options options = {});
 [[nodiscard]] std::shared_ptr<void> watch_quota(const Client& client);
 
 }  // namespace devknowledge::otel
+
+#include "devknowledge/detail/base/end_header.hpp"

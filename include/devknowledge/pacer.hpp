@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <memory>
 
 #include "devknowledge/quota.hpp"
@@ -25,3 +27,5 @@ class Pacer {
 };
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <string>
 #include <variant>
@@ -55,3 +57,5 @@ using Reply =
     std::variant<std::vector<Document>, SearchPage, Answer, std::vector<Tool>, ToolResult>;
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <chrono>
 #include <memory>
 #include <string>
@@ -33,3 +35,5 @@ struct RedisOptions {
 Result<std::shared_ptr<Store>> open_redis_store(const std::string& url, RedisOptions options = {});
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <initializer_list>
 #include <optional>
@@ -127,3 +129,5 @@ class AnswerRequest : public detail::RequestBase<AnswerRequest, AnswerQuery> {
 };
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

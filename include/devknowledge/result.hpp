@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstdio>
 #include <cstdlib>
 #include <optional>
@@ -106,3 +108,5 @@ auto operator<<(std::basic_ostream<char, Traits>& out, const Result<T>& result)
 }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

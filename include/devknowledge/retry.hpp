@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <chrono>
 #include <condition_variable>
 #include <functional>
@@ -106,3 +108,5 @@ auto retry(F attempt, const RetryOptions& options = {})
 }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <chrono>
 #include <cmath>
 #include <functional>
@@ -86,3 +88,5 @@ struct ExponentialBackoff {
 inline std::optional<Duration> no_retry(const RetryState& /*state*/) { return std::nullopt; }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

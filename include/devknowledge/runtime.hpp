@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -97,3 +99,5 @@ class Runtime {
 };
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

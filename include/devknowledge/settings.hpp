@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstdlib>
 #include <filesystem>
 #include <string>
@@ -122,3 +124,5 @@ inline std::string shown_path(const std::string& path) {
 }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

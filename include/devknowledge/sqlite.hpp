@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -27,3 +29,5 @@ Result<std::shared_ptr<Store>> open_sqlite_store(const std::filesystem::path& pa
                                                  SqliteOptions options = {});
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -174,3 +176,5 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
 }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

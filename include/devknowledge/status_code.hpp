@@ -1,12 +1,12 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <array>
 #include <cstddef>
 #include <iosfwd>
 #include <optional>
 #include <string_view>
-
-#include "devknowledge/detail/base/require_cpp20.hpp"
 
 namespace devknowledge {
 
@@ -172,3 +172,5 @@ std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& o
 }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

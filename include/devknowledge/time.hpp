@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <array>
 #include <chrono>
 #include <cstdint>
@@ -129,3 +131,5 @@ inline std::string format_timestamp(Timestamp time) {
 }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -77,3 +79,5 @@ using TransportFactory =
 TransportFactory rest_transport();
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

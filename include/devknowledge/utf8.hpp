@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -34,3 +36,5 @@ constexpr std::string_view utf8_prefix(std::string_view text, std::size_t max_by
 }
 
 }  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"

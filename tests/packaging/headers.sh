@@ -20,6 +20,30 @@ $included
 $(sed 's/.*/#include <&>/' <<<"$headers")
 END
 
+# Other libraries take names of ours for macros. Each header, as the first of ours, must stand that
+# and leave the macros as they were. These are those of X11, curses and Qt.
+for file in devknowledge_*.cpp; do
+  include=$(<"$file")
+  cat >"$file" <<END
+#define None 0L
+#define Status int
+#define timeout(delay) wtimeout(stdscr, (delay))
+#define forever for (;;)
+$include
+#if !defined(None) || !defined(Status) || !defined(timeout) || !defined(forever)
+#error A macro was not restored.
+#endif
+END
+done
+
+# Those of the real headers that this machine has, before ours and after them.
+system=$(for header in X11/Xlib.h X11/Xutil.h curses.h term.h termios.h syslog.h netdb.h sys/param.h \
+  sys/sysmacros.h; do printf '#if __has_include(<%s>)\n#include <%s>\n#endif\n' "$header" "$header"; done)
+ours=$(sed 's/.*/#include <&>/' <<<"$headers")
+use='auto page_of(const devknowledge::Client& client) { return client.get_async("a.test").get(); }'
+printf '%s\n' "$system" "$ours" "$use" >system_first.cpp
+printf '%s\n' "$ours" "$system" "$use" >system_last.cpp
+
 # An older standard gets one error, which says what is needed.
 for file in devknowledge_*.cpp; do
   errors=$("${compile[@]}" -std=c++17 -fsyntax-only "$file" 2>&1 | grep 'error[: ]' || true)

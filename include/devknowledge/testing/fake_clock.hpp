@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -111,3 +113,5 @@ class FakeClock final : public Clock {
 };
 
 }  // namespace devknowledge::testing
+
+#include "devknowledge/detail/base/end_header.hpp"

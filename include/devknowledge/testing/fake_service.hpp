@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -108,3 +110,5 @@ class FakeService {
 };
 
 }  // namespace devknowledge::testing
+
+#include "devknowledge/detail/base/end_header.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <utility>
 
 #include "devknowledge/runtime.hpp"
@@ -40,3 +42,5 @@ struct Fault {
 };
 
 }  // namespace devknowledge::testing
+
+#include "devknowledge/detail/base/end_header.hpp"

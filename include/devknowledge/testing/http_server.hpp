@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -44,3 +46,5 @@ class HttpServer {
 };
 
 }  // namespace devknowledge::testing
+
+#include "devknowledge/detail/base/end_header.hpp"
