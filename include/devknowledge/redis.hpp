@@ -28,10 +28,12 @@ struct RedisOptions {
 /// Connects to a store on Redis or Valkey, for many machines. Link `devknowledge::redis`.
 ///
 /// `url` is `redis://[[user]:password@]host[:port][/database]`, the same with `rediss://` for TLS,
-/// or `unix://[[user]:password@]/path[?db=database]`. Fails with INVALID_ARGUMENT for a bad URL,
-/// UNAVAILABLE or DEADLINE_EXCEEDED without a server, UNAUTHENTICATED for a refused password, and
-/// FAILED_PRECONDITION if the prefix holds a newer format or another program's data. No error shows
-/// the password. A forked child must open a store of its own.
+/// or `unix://[[user]:password@]/path[?db=database]`. A `rediss://` URL may give the two files of
+/// RedisOptions, as in `?ca_file=PATH&client_certificate_file=PATH`; the options outrank it. Fails
+/// with INVALID_ARGUMENT for a bad URL, UNAVAILABLE or DEADLINE_EXCEEDED without a server,
+/// UNAUTHENTICATED for a refused password, and FAILED_PRECONDITION for a cluster, a server that
+/// cannot be verified, or a prefix that holds a newer format or another program's data. No error
+/// shows the password. A forked child must open a store of its own.
 Result<std::shared_ptr<Store>> open_redis_store(const std::string& url, RedisOptions options = {});
 
 }  // namespace devknowledge

@@ -92,6 +92,8 @@ class RedisConnection {
 
   /// Marks an unused prefix as ours. A server that is out of memory refuses a script's SET unless
   /// the script has written already, and it always allows DEL. So the script deletes first.
+  /// The second key is unused. A cluster refuses it here, as it would refuse the quota's keys
+  /// later.
   Status check_marker() {
     constexpr std::string_view script = R"(
       local kind = redis.call('TYPE', KEYS[1]).ok
@@ -103,8 +105,9 @@ class RedisConnection {
       end
       return redis.call('GET', KEYS[1]))";
     const std::string ours = "devknowledge ";
-    const auto replies = exchange(RedisPipeline().add(
-        {"EVAL", script, "1", options_.prefix + "format", ours + std::to_string(store_format)}));
+    const auto replies = exchange(
+        RedisPipeline().add({"EVAL", script, "2", options_.prefix + "format",
+                             options_.prefix + "slots:", ours + std::to_string(store_format)}));
     if (!replies) return replies.status();
     const std::string_view marker = text_of(*replies->front());
     const auto format =
@@ -152,6 +155,13 @@ class RedisConnection {
               name_ + (url_.password.empty()
                            ? " needs a password. Give it as redis://[user]:password@host."
                            : " refused the user name or password in its URL.")};
+    }
+    if (text.starts_with("CROSSSLOT") || text.starts_with("MOVED") ||
+        text.starts_with("CLUSTERDOWN")) {
+      return {
+          StatusCode::FailedPrecondition,
+          name_ +
+              " runs in cluster mode, which is not supported. Use a server with cluster mode off."};
     }
     const StatusCode code = contains(text, "OOM ")       ? StatusCode::ResourceExhausted
                             : text.starts_with("NOPERM") ? StatusCode::PermissionDenied

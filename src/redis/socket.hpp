@@ -45,8 +45,8 @@ class RedisSocket {
     set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(bounded(options.timeout).count()));
     set(CURLOPT_SOCKOPTFUNCTION, &close_on_exec);
     if (url.is_socket()) set(CURLOPT_UNIX_SOCKET_PATH, url.address.c_str());
-    roots_ = find_roots(options.ca_file);
-    if (code == CURLE_OK) code = trust_roots(easy_.get(), roots_.file, roots_.folder, roots_.pem);
+    const TrustedRoots roots = find_roots(options.ca_file);
+    if (code == CURLE_OK) code = trust_roots(easy_.get(), roots.file, roots.folder, roots.pem);
     if (!options.client_certificate_file.empty()) {
       set(CURLOPT_SSLCERT, options.client_certificate_file.c_str());
     }
@@ -114,10 +114,16 @@ class RedisSocket {
                                 "RedisOptions::timeout sets the limit.");
       case CURLE_PEER_FAILED_VERIFICATION:
       case CURLE_SSL_CACERT_BADFILE:
-        return with_code_advice({StatusCode::FailedPrecondition,
-                                 name_ + " could not be verified: " + as_sentence(cause) + ' ' +
-                                     roots_advice(roots_.file)},
-                                "RedisOptions::ca_file outranks both.");
+        return with_code_advice(
+            {StatusCode::FailedPrecondition,
+             name_ + " could not be verified: " + as_sentence(cause) +
+                 " To trust a CA for the store alone, add ?ca_file=PATH to its URL."},
+            "RedisOptions::ca_file outranks that.");
+      case CURLE_SSL_CERTPROBLEM:
+        return {StatusCode::FailedPrecondition,
+                name_ +
+                    " was given a client_certificate_file that is not a PEM file with a "
+                    "certificate and its key."};
       case CURLE_COULDNT_CONNECT:
         return {StatusCode::Unavailable, name_ + " cannot be reached. Is its server running?"};
       default:
@@ -126,7 +132,6 @@ class RedisSocket {
   }
 
   std::string name_;
-  TrustedRoots roots_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
   std::array<char, std::size_t{64} << 10U> buffer_{};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{nullptr, curl_easy_cleanup};

@@ -176,6 +176,10 @@ Result<std::shared_ptr<Store>> open_redis_store(const std::string& url, RedisOpt
   if (options.prefix.empty()) return detail::invalid("RedisOptions::prefix cannot be empty.");
   Result<detail::RedisUrl> parsed = detail::parse_redis_url(url);
   if (!parsed) return parsed.status();
+  if (options.ca_file.empty()) options.ca_file = parsed->ca_file;
+  if (options.client_certificate_file.empty()) {
+    options.client_certificate_file = parsed->client_certificate_file;
+  }
   auto store = std::make_shared<detail::RedisStore>(std::move(*parsed), options);
   if (!options.connect_at_open) return store;
   if (Status status = store->open(); !status.ok()) return status;

@@ -2,7 +2,9 @@
 
 #include <curl/curl.h>
 
+#include <map>
 #include <memory>
+#include <sstream>
 #include <string>
 
 #include "devknowledge/names.hpp"
@@ -15,8 +17,35 @@ struct RedisUrl {
   std::string user{};
   std::string password{};
   std::int64_t database = 0;
+  std::string ca_file{};
+  std::string client_certificate_file{};
 
   bool is_socket() const { return address.starts_with('/'); }
+};
+
+/// The NAME=VALUE pairs of a URL's query. Each is taken once, so that what is left is unknown.
+class RedisParameters {
+ public:
+  explicit RedisParameters(const std::string& query) {
+    std::istringstream pairs(query);
+    for (std::string pair; std::getline(pairs, pair, '&');) {
+      const std::size_t equals = pair.find('=');
+      const std::string value = equals == pair.npos ? "" : percent_decoded(pair.substr(equals + 1));
+      values_.emplace(pair.substr(0, equals), value);
+    }
+  }
+
+  /// Empty if there is no such pair. A pair without a usable value is not taken.
+  std::string take(const std::string& name) {
+    const auto found = values_.find(name);
+    if (found == values_.end() || found->second.empty() || has_control(found->second)) return {};
+    return std::move(values_.extract(found).mapped());
+  }
+
+  bool all_taken() const { return values_.empty(); }
+
+ private:
+  std::multimap<std::string, std::string> values_;
 };
 
 /// The error does not repeat the URL, any part of which may be a misplaced password.
@@ -24,7 +53,7 @@ inline Result<RedisUrl> parse_redis_url(std::string_view text) {
   const Status bad = invalid(
       "A Redis URL is redis://[[user]:password@]host[:port][/database], the same with rediss:// "
       "for TLS, or unix://[[user]:password@]/path[?db=database]. Percent-encode any @, /, ?, # or "
-      "% in the password.");
+      "% in the password. Only rediss:// takes ?ca_file=PATH and &client_certificate_file=PATH.");
   std::string whole(trim(text));
   const bool socket = lower(whole).starts_with("unix://");
   // libcurl needs a host, and a socket has none.
@@ -44,7 +73,7 @@ inline Result<RedisUrl> parse_redis_url(std::string_view text) {
   const std::string host = part(CURLUPART_HOST);
   const std::string port = part(CURLUPART_PORT);
   const std::string path = part(CURLUPART_PATH, CURLU_URLDECODE);
-  const std::string query = part(CURLUPART_QUERY);
+  RedisParameters parameters(part(CURLUPART_QUERY));
   RedisUrl result{.tls = scheme == "rediss" || scheme == "valkeys",
                   .address = socket ? path : host + ':' + (port.empty() ? "6379" : port),
                   .user = part(CURLUPART_USER, CURLU_URLDECODE),
@@ -55,9 +84,13 @@ inline Result<RedisUrl> parse_redis_url(std::string_view text) {
   const bool known = socket ? host == "socket" && port.empty() && path.size() > 1
                             : result.tls || scheme == "redis" || scheme == "valkey";
   const bool in_path = !socket && path.size() > 1;
-  const bool in_query = !in_path && query.starts_with("db=");
-  const auto database = parse_integer(in_path ? path.substr(1) : in_query ? query.substr(3) : "0");
-  if (!valid || !known || contains(whole, "#") || (!query.empty() && !in_query) ||
+  const std::string number = in_path ? path.substr(1) : parameters.take("db");
+  const auto database = parse_integer(number.empty() ? "0" : number);
+  if (result.tls) {
+    result.ca_file = parameters.take("ca_file");
+    result.client_certificate_file = parameters.take("client_certificate_file");
+  }
+  if (!valid || !known || contains(whole, "#") || !parameters.all_taken() ||
       database.value_or(-1) < 0) {
     return bad;
   }

@@ -46,6 +46,8 @@ TEST(RedisUrl, ReadsEachForm) {
   EXPECT_EQ(parts(" REDIS://cache.test/\r\n"), "||cache.test:6379|0");
   EXPECT_EQ(parts("rediss://me:p%40%2F+:w@[::1]:7/3"), "tls me|p@/+:w|[::1]:7|3");
   EXPECT_EQ(parts("valkey://:pw@h?db=2"), "|pw|h:6379|2");
+  EXPECT_EQ(parts("rediss://h?ca_file=a&db=2"), "tls ||h:6379|2");
+  EXPECT_EQ(detail::parse_redis_url("rediss://h/1?ca_file=C:/a%20b+c").value().ca_file, "C:/a b+c");
   EXPECT_EQ(parts("redis://pw@h"), "|pw|h:6379|0");
   EXPECT_EQ(parts("redis://me:@h"), "me||h:6379|0");
   EXPECT_EQ(parts("unix:///run/a%20b.sock"), "||/run/a b.sock|0");
@@ -53,11 +55,30 @@ TEST(RedisUrl, ReadsEachForm) {
 }
 
 TEST(RedisUrl, RefusesTheRestWithoutRepeatingIt) {
-  for (const char* url :
-       {"", "SECRET", "h:6379", "http://:SECRET@h", "redis://", "redis://h/x", "redis://h/-1",
-        "redis://h:99999", "redis://h/1?db=2", "redis://h?password=SECRET", "redis://:SEC/RET@h",
-        "redis://SECRET#1@h", "redis://SECRET/1@h", "redis://SECRET?1@h", "redis://:SECRET%00@h",
-        "redis://:SEC\nRET@h", "unix://", "unix:///", "unix://relative/SECRET"}) {
+  for (const char* url : {"",
+                          "SECRET",
+                          "h:6379",
+                          "http://:SECRET@h",
+                          "redis://",
+                          "redis://h/x",
+                          "redis://h/-1",
+                          "redis://h:99999",
+                          "redis://h/1?db=2",
+                          "redis://h?password=SECRET",
+                          "redis://:SEC/RET@h",
+                          "redis://SECRET#1@h",
+                          "redis://SECRET/1@h",
+                          "redis://SECRET?1@h",
+                          "redis://:SECRET%00@h",
+                          "redis://:SEC\nRET@h",
+                          "unix://",
+                          "unix:///",
+                          "unix://relative/SECRET",
+                          "redis://h?ca_file=a",
+                          "rediss://h?ca_file=",
+                          "rediss://h?ca_file=a%00",
+                          "rediss://h?ca_file=a&ca_file=b",
+                          "rediss://h?cafile=a"}) {
     const Status status = detail::parse_redis_url(url).status();
     EXPECT_EQ(status.code(), StatusCode::InvalidArgument) << url;
     EXPECT_THAT(status.message(), Not(HasSubstr("SEC")));
@@ -183,6 +204,35 @@ TEST_F(RedisStore, ReconnectsWithNoFailedCallOnceTheServerIsBack) {
   EXPECT_EQ(server.run("AUTH pw\nSELECT 2\nGET devknowledge:cache:k"), "OK\nOK\nv");
 }
 
+TEST_F(RedisStore, MayOpenWhileTheServerIsDown) {
+  RedisServer server;
+  server.kill();
+  const auto store =
+      open_redis_store(server.url(), {.timeout = patience, .connect_at_open = false}).value();
+  EXPECT_EQ(put(*store, "k", "v").code(), StatusCode::Unavailable);
+  server.start();
+  EXPECT_TRUE(put(*store, "k", "v").ok());
+  EXPECT_EQ(server.run("GET devknowledge:format"), "devknowledge 1");
+}
+
+TEST_F(RedisStore, ClusterModeIsRefusedAtOpen) {
+  const LoopbackPort bus;
+  const int on = 1;
+  ::setsockopt(bus.socket(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
+  const RedisServer server("cluster-enabled yes\ncluster-port " + std::to_string(bus.number()));
+  const auto expect_refusal = [](const std::string& url) {
+    const Status status = open_url(url).status();
+    EXPECT_EQ(status.code(), StatusCode::FailedPrecondition);
+    EXPECT_THAT(status.message(), HasSubstr("cluster mode"));
+  };
+  expect_refusal(server.url());
+  server.run("CLUSTER ADDSLOTSRANGE 0 16383");
+  ASSERT_TRUE(eventually([&] { return detail::contains(server.run("CLUSTER INFO"), "state:ok"); }));
+  expect_refusal(server.url());
+  expect_refusal(server.url() + "/1");
+  EXPECT_EQ(server.run("DBSIZE"), "0");
+}
+
 TEST_F(RedisStore, ALateReplyIsNotTakenForTheNextOne) {
   const RedisServer server;
   const auto store = open_redis_store(server.url()).value();
@@ -246,6 +296,25 @@ TEST_F(RedisStore, TlsPresentsAClientCertificate) {
   options.client_certificate_file = folder.write(
       "client.pem", read_bytes(certificate.ca_file()) + read_bytes(certificate.key_file()));
   EXPECT_TRUE(put(*open_redis_store("rediss://" + server.host(), options).value(), "k", "v").ok());
+
+  const std::string url = "rediss://" + server.host() + "?ca_file=" + certificate.ca_file() +
+                          "&client_certificate_file=";
+  EXPECT_EQ(get(*open_url(url + options.client_certificate_file).value(), "k"), "v");
+  EXPECT_EQ(open_url(url + folder.file("absent")).status().code(), StatusCode::FailedPrecondition);
+}
+
+TEST_F(RedisStore, TheUrlNamesTheOnlyRootsUnlessTheOptionsDo) {
+  const MockCertificate right;
+  const MockCertificate other;
+  const RedisServer server(tls_settings(right, right) + "tls-auth-clients no", "tls-port");
+  const std::string url = "rediss://" + server.host();
+  EXPECT_THAT(open_url(url).status().user_message(), HasSubstr("add ?ca_file=PATH"));
+  EXPECT_TRUE(open_url(url + "?ca_file=" + right.ca_file()).ok());
+  const ScopedVariable roots("SSL_CERT_FILE", right.ca_file());
+  EXPECT_FALSE(open_url(url + "?ca_file=" + other.ca_file()).ok());
+  EXPECT_TRUE(open_redis_store(url + "?ca_file=" + other.ca_file(),
+                               {.timeout = patience, .ca_file = right.ca_file()})
+                  .ok());
 }
 #endif
 
