@@ -41,7 +41,11 @@ devknowledge_part(WITH_OPENSSL "Sign service account tokens with libcrypto" DEFA
 devknowledge_part(BUILD_TOOL "Build the command-line tool"
                   NEEDS "CLI11::CLI11:CLI11" "md4c::md4c:md4c")
 devknowledge_part(BUILD_MARKDOWN "Build devknowledge::markdown" NEEDS "md4c::md4c:md4c")
+devknowledge_part(BUILD_MIRROR "Build devknowledge::mirror" NEEDS "md4c::md4c:md4c")
 if(devknowledge_BUILD_TOOL)
+  set(devknowledge_BUILD_MIRROR ON)
+endif()
+if(devknowledge_BUILD_MIRROR)
   set(devknowledge_BUILD_MARKDOWN ON)
 endif()
 

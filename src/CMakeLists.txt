@@ -22,15 +22,15 @@ if(devknowledge_WITH_HTTP_SERVER OR devknowledge_BUILD_TOOL)
   add_subdirectory(mcp_server)
 endif()
 
+if(devknowledge_BUILD_TESTING OR devknowledge_BUILD_MIRROR)
+  add_subdirectory(corpus)
+endif()
+
 if(devknowledge_BUILD_TESTING)
   add_subdirectory(emulator)
 endif()
 
-if(devknowledge_BUILD_TOOL)
-  add_subdirectory(mirror)
-endif()
-
-foreach(part markdown otel sqlite redis grpc tool)
+foreach(part markdown mirror otel sqlite redis grpc tool)
   string(TOUPPER ${part} option)
   if(devknowledge_BUILD_${option})
     add_subdirectory(${part})

@@ -3,7 +3,8 @@ devknowledge_library(testing
   corpus_files.cpp
   fake_service.cpp
   fake_transport.cpp
-  library.cpp)
+  library.cpp
+  $<TARGET_OBJECTS:devknowledge_corpus>)
 
 if(devknowledge_WITH_HTTP_SERVER)
   target_sources(devknowledge_testing PRIVATE

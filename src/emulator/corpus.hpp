@@ -11,7 +11,7 @@ namespace devknowledge::testing {
 
 std::vector<Document> built_in_documents();
 
-/// A folder of Markdown, or a JSONL file.
+/// A folder of pages, or a JSONL file.
 Result<std::vector<Document>> read_documents(const std::string& path);
 
 }  // namespace devknowledge::testing

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "devknowledge/query.hpp"
+#include "../corpus/methods.hpp"
+#include "errors.hpp"
 #include "search_index.hpp"
 
 namespace devknowledge::testing {
@@ -29,8 +30,7 @@ class Library {
   }
 
  private:
-  Result<std::vector<SearchIndex::Hit>> find(const std::string& text, const std::string& filter,
-                                             std::size_t limit);
+  corpus::FindPassages finder();
 
   bool name_missing_;
   Corpus corpus_;

@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "filter_parser.hpp"
+#include "../corpus/filter_parser.hpp"
 
 namespace devknowledge::testing {
 
@@ -44,7 +44,8 @@ class SearchIndex {
   }
 
   /// The best `limit` hits, best first; ties keep the order of the corpus.
-  std::vector<Hit> find(std::string_view query, const Predicate& filter, std::size_t limit) const {
+  std::vector<Hit> find(std::string_view query, const corpus::Predicate& filter,
+                        std::size_t limit) const {
     const std::vector<double> scores = score(query);
     std::vector<Hit> hits;
     for (std::size_t i = 0; i < scores.size(); ++i) {

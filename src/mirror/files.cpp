@@ -4,7 +4,6 @@
 #include <cerrno>
 #include <fstream>
 #include <random>
-#include <sstream>
 
 #include "devknowledge/utf8.hpp"
 #include "platform/symbolic_links.hpp"
@@ -23,16 +22,6 @@ Status cannot_write(const fs::path& path, std::error_code error) {
 #endif
   const Status status = cannot_write(path, error.message());
   return full ? Status(StatusCode::DataLoss, status.message()) : status;
-}
-
-std::optional<std::string> read_file(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(fs::symlink_status(path, ignored))) return std::nullopt;
-  const std::ifstream file(path, std::ios::binary);
-  if (!file) return std::nullopt;
-  std::ostringstream text;
-  text << file.rdbuf();
-  return std::move(text).str();
 }
 
 bool is_same_text(std::string_view a, std::string_view b) {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <system_error>
 
 #include "devknowledge/settings.hpp"
 #include "devknowledge/status.hpp"
+#include "text/files.hpp"
 
 namespace devknowledge::mirror {
 
@@ -16,9 +16,6 @@ namespace fs = std::filesystem;
 Status cannot_write(const fs::path& path, const std::string& reason);
 /// A full disk is DATA_LOSS.
 Status cannot_write(const fs::path& path, std::error_code error);
-
-/// Nothing unless it is a regular file that can be read.
-std::optional<std::string> read_file(const fs::path& path);
 
 /// Whether two files say the same. Git and editors change line ends and byte order marks.
 bool is_same_text(std::string_view a, std::string_view b);

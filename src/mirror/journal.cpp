@@ -14,7 +14,7 @@ constexpr std::chrono::hours max_age(12);
 constexpr const char* missing = "missing";
 
 std::string heading(const Form& form) {
-  return "devknowledge journal 2 " + std::string(form.extension()) +
+  return "devknowledge journal 2 " + std::string(extension_of(form)) +
          (form.front_matter ? " front matter" : "") +
          (form.view == DocumentView::Basic ? " basic" : "") + " (" + form.fields.to_string() + ')';
 }

@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "corpus/folder.hpp"
 #include "devknowledge/names.hpp"
 
 namespace devknowledge::mirror {
 namespace {
 
+using corpus::Catalog;
+using corpus::Day;
 using std::chrono::days;
 
 constexpr days doubt_for_link(1);
@@ -15,8 +18,14 @@ constexpr days doubt_for_page(7);
 constexpr unsigned days_in_cycle = 6;
 constexpr Day never_asked{};
 
-// Markdown and JSON files may share a folder.
-const char* names_file(const OutDir& folder) { return folder.form().json ? "json-names" : "names"; }
+fs::path catalog_file(const OutDir& folder) {
+  return corpus::catalog_path(folder.root(), folder.form().json);
+}
+
+// It has the form of a catalog.
+fs::path days_asked_file(const OutDir& folder) {
+  return folder.local_folder() / catalog_file(folder).filename();
+}
 
 // The same on every machine, unlike std::hash.
 unsigned day_in_cycle(const std::string& name) {
@@ -33,9 +42,8 @@ Day last_turn(const std::string& name, Day today) {
 }  // namespace
 
 Result<KnownNames> KnownNames::load(const OutDir& folder, Timestamp now) {
-  const fs::path path = folder.own_folder() / names_file(folder);
-  Result<Catalog> catalog = Catalog::parse(read_file(path).value_or(""));
-  if (!catalog) return Status(catalog.status().code(), to_text(path) + catalog.status().message());
+  Result<Catalog> catalog = Catalog::load(catalog_file(folder));
+  if (!catalog) return catalog.status();
   KnownNames known;
   known.today_ = std::chrono::floor<days>(now);
   known.catalog_ = std::move(*catalog);
@@ -50,8 +58,7 @@ Result<KnownNames> KnownNames::load(const OutDir& folder, Timestamp now) {
 // A fresh clone cannot know them. It takes it that a job has run at least weekly, and that
 // yesterday's turn was not missed.
 void KnownNames::load_days_asked(const OutDir& folder) {
-  const std::string text = read_file(folder.local_folder() / names_file(folder)).value_or("");
-  Result<Catalog> asked = Catalog::parse(text);
+  Result<Catalog> asked = Catalog::load(days_asked_file(folder));
   if (!asked) asked = Catalog();
   for (const auto& [name, end_of_doubt] : catalog_.missing) {
     const bool surely_confirmed = end_of_doubt + std::chrono::weeks(1) <= today_;
@@ -62,14 +69,13 @@ void KnownNames::load_days_asked(const OutDir& folder) {
 }
 
 Status KnownNames::save(const OutDir& folder) const {
-  const auto write = [&folder](const fs::path& parent, const Catalog& catalog) {
-    const fs::path path = parent / names_file(folder);
-    const std::string text = catalog.to_text();
-    const bool is_same = is_same_text(read_file(path).value_or(Catalog().to_text()), text);
+  const auto write = [&folder](const fs::path& path, const Catalog& catalog) {
+    const std::string text = catalog.text();
+    const bool is_same = is_same_text(read_file(path).value_or(Catalog().text()), text);
     return is_same ? Status() : replace_file(path, text, folder.run_folder());
   };
-  if (Status status = write(folder.own_folder(), catalog_); !status.ok()) return status;
-  return write(folder.local_folder(), {.pages = {}, .missing = last_asked_});
+  if (Status status = write(catalog_file(folder), catalog_); !status.ok()) return status;
+  return write(days_asked_file(folder), {.pages = {}, .missing = last_asked_});
 }
 
 bool KnownNames::is_in_doubt(const std::string& name) const {
@@ -90,20 +96,21 @@ std::vector<std::string> KnownNames::in_doubt() const {
 }
 
 std::string KnownNames::uri_of(const std::string& name) const {
-  return is_saved(name) ? catalog_.pages.at(name).uri : "";
+  return catalog_.fields_of(name).uri;
 }
 
 bool KnownNames::add_page(const std::string& name, const Document& page, Change change) {
   catalog_.missing.erase(name);
   last_asked_.erase(name);
-  Document& kept = catalog_.pages[name];
+  const Document kept = catalog_.fields_of(name);
   const bool is_retitled = kept != Document() && kept.title != page.title;
   // The service moves the time of pages that have not changed.
   const bool keeps_time = change == Change::Unchanged && kept.update_time != Timestamp();
-  kept = {.uri = page.uri == document_url(name) ? "" : page.uri,
-          .description = page.description,
-          .title = page.title,
-          .update_time = keeps_time ? kept.update_time : page.update_time};
+  catalog_.pages[name] =
+      to_json(Document{.uri = page.uri == document_url(name) ? "" : page.uri,
+                       .description = page.description,
+                       .title = page.title,
+                       .update_time = keeps_time ? kept.update_time : page.update_time});
   return is_retitled;
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "catalog.hpp"
+#include "corpus/catalog.hpp"
 #include "out_dir.hpp"
 
 namespace devknowledge::mirror {
@@ -50,9 +50,9 @@ class KnownNames {
   void load_days_asked(const OutDir& folder);
   bool is_in_doubt(const std::string& name) const;
 
-  Day today_;
-  Catalog catalog_;
-  std::map<std::string, Day> last_asked_;  // For each missing name.
+  corpus::Day today_;
+  corpus::Catalog catalog_;
+  std::map<std::string, corpus::Day> last_asked_;  // For each missing name.
 };
 
 }  // namespace devknowledge::mirror

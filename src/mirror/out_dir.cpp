@@ -1,6 +1,6 @@
 #include "out_dir.hpp"
 
-#include "paths.hpp"
+#include "corpus/paths.hpp"
 #include "platform/symbolic_links.hpp"
 
 namespace devknowledge::mirror {
@@ -21,7 +21,7 @@ std::vector<std::string> OutDir::names() const {
     const bool hidden = to_text(entry->path().filename()).starts_with('.');
     if (hidden || is_link(entry->path())) entry.disable_recursion_pending();
     const std::string path = to_text(entry->path().lexically_relative(root_));
-    if (auto name = name_at(path, form_.extension())) found.push_back(std::move(*name));
+    if (auto name = corpus::name_at(path, extension_of(form_))) found.push_back(std::move(*name));
   }
   return found;
 }
@@ -44,7 +44,7 @@ Result<SavedFile> OutDir::save(const std::string& name, const Document& page) {
   const std::optional<std::string> file = read(name);
   if (file && overwrite_ == Overwrite::Never) return SavedFile{Change::Unchanged, *file};
   Result<std::string> text =
-      updated_file(file, form_.narrowed(page), form_, overwrite_ == Overwrite::Always);
+      updated_file(file, narrowed(page, form_), form_, overwrite_ == Overwrite::Always);
   if (!text) return text.status();
   if (*text == file) return SavedFile{Change::Unchanged, std::move(*text)};
   if (Status status = write(name, *text); !status.ok()) return status;
@@ -64,7 +64,7 @@ Status OutDir::remove(const std::string& name) {
 }
 
 fs::path OutDir::relative_path(const std::string& name) const {
-  return to_path(path_of(name, form_.extension()));
+  return to_path(corpus::path_of(name, extension_of(form_)));
 }
 
 Status OutDir::write(const std::string& name, const std::string& text) {

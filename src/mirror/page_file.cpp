@@ -1,9 +1,9 @@
 #include "page_file.hpp"
 
+#include "corpus/page_text.hpp"
 #include "devknowledge/json.hpp"
 #include "devknowledge/utf8.hpp"
 #include "files.hpp"
-#include "text/lines.hpp"
 #include "text/text.hpp"
 
 namespace devknowledge::mirror {
@@ -26,31 +26,15 @@ std::string front_matter(const Document& page) {
   return text + "---\n";
 }
 
-// Each value of our front matter is JSON.
-std::optional<Document> parse_with_front_matter(std::string_view rest) {
-  if (take_line(rest) != "---") return std::nullopt;
-  std::string members;
-  for (std::string_view line = take_line(rest); line != "---"; line = take_line(rest)) {
-    const std::size_t colon = line.find(':');
-    if (colon == line.npos) return std::nullopt;
-    members +=
-        (members.empty() ? "" : ",") + quote(line.substr(0, colon)).append(line.substr(colon));
-  }
-  Result<Document> page = from_json<Document>('{' + members + '}');
-  if (!page) return std::nullopt;
-  page->content = rest;
-  return std::move(*page);
-}
-
 std::string file_of(const Document& page, const Form& form) {
   return form.json ? render(page, form) + '\n' : render(page, form);
 }
 
 }  // namespace
 
-Document Form::narrowed(Document page) const {
-  if (view == DocumentView::Basic) page.content.clear();
-  fields.apply(page);
+Document narrowed(Document page, const Form& form) {
+  if (form.view == DocumentView::Basic) page.content.clear();
+  form.fields.apply(page);
   return page;
 }
 
@@ -63,8 +47,7 @@ std::string render(const Document& page, const Form& form) {
 }
 
 Document parse(const std::string& file, const Form& form) {
-  if (!form.json)
-    return parse_with_front_matter(without_bom(file)).value_or(Document{.content = file});
+  if (!form.json) return corpus::from_saved_markdown(file);
   Result<Document> page = from_json<Document>(without_bom(file));
   return page ? std::move(*page) : Document{.content = file};
 }
@@ -79,10 +62,11 @@ Result<std::string> updated_file(const std::optional<std::string>& file, const D
   const bool has_own_fields = saved.content != *file && !page.content.starts_with("---");
   if (!may_lose_fields) {
     const Document& held = form.json || has_own_fields ? saved : Document{.content = *file};
-    if (form.narrowed(held) != held || (page.content.empty() && !held.content.empty())) {
-      return Status(
-          StatusCode::FailedPrecondition,
-          "Its file holds more than this run fetched, and is kept. --overwrite replaces it.");
+    if (narrowed(held, form) != held || (page.content.empty() && !held.content.empty())) {
+      return Status(StatusCode::FailedPrecondition,
+                    "Its file holds more than this run fetched, and is kept. Set Job::overwrite to "
+                    "replace it.",
+                    {.reason = "FULLER_FILE", .code_advice = "Set Job::overwrite to replace it."});
     }
     form.front_matter = form.front_matter || has_own_fields;
   }

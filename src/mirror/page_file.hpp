@@ -3,23 +3,18 @@
 #include <optional>
 #include <string>
 
-#include "devknowledge/field_mask.hpp"
-#include "devknowledge/result.hpp"
+#include "devknowledge/mirror.hpp"
 
 namespace devknowledge::mirror {
 
-/// How a page is written, to a file or to stdout.
-struct Form {
-  bool json = false;
-  bool front_matter = false;
-  DocumentView view = DocumentView::Unspecified;
-  DocumentMask fields{};
+inline const char* extension_of(const Form& form) { return form.json ? ".json" : ".md"; }
 
-  const char* extension() const { return json ? ".json" : ".md"; }
-  /// `page` without what the view and the mask leave out.
-  Document narrowed(Document page) const;
-  bool has_content() const { return !narrowed({.content = "x"}).content.empty(); }
-};
+/// `page` without what the view and the mask leave out.
+Document narrowed(Document page, const Form& form);
+
+inline bool has_content(const Form& form) {
+  return !narrowed({.content = "x"}, form).content.empty();
+}
 
 /// Markdown, or one line of JSON.
 std::string render(const Document& page, const Form& form);

@@ -19,7 +19,7 @@ devknowledge_configure(devknowledge_tool)
 set_target_properties(devknowledge_tool PROPERTIES
   OUTPUT_NAME devknowledge RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(devknowledge_tool PRIVATE
-  devknowledge::testing devknowledge_mcp_server devknowledge_mirror CLI11::CLI11
+  devknowledge::testing devknowledge_mcp_server devknowledge::mirror CLI11::CLI11
   $<TARGET_NAME_IF_EXISTS:devknowledge_grpc>
   $<TARGET_NAME_IF_EXISTS:devknowledge_redis>
   $<TARGET_NAME_IF_EXISTS:devknowledge_sqlite>)

@@ -43,7 +43,7 @@ Result<std::string> wanted_part(const Context& context, const std::string& name,
 void report_page_error(Console& console, const std::string& name, const Status& status);
 
 /// Fails if there is an --out-dir that cannot be written, so that no quota is spent in vain.
-Status check_out_dir(const Context& context, const mirror::Form& form);
+Status check_out_dir(const Context& context, const Client& client, const mirror::Form& form);
 
 /// Writes pages that are at hand to --out-dir.
 Status save_pages(const Context& context, const Client& client, const mirror::Form& form,

@@ -42,7 +42,7 @@ Status print_top_pages(const Context& context, const SearchRequest& request) {
   if (!form) return form.status();
   const Result<Client> client = context.connect();
   if (!client) return client.status();
-  if (Status status = check_out_dir(context, *form); !status.ok()) return status;
+  if (Status status = check_out_dir(context, *client, *form); !status.ok()) return status;
   const auto pages = client->search_documents(request, context.call_options());
   if (!pages) return pages.status();
   if (pages->empty()) context.console->note("Nothing was found.");

@@ -1,23 +1,17 @@
 // --out-dir: the options for a mirror, and its report.
 #include "commands.hpp"
+#include "devknowledge/mirror.hpp"
 #include "devknowledge/names.hpp"
-#include "mirror/mirror.hpp"
+#include "devknowledge/settings.hpp"
 #include "output.hpp"
 
 namespace devknowledge::tool {
 namespace {
 
-// An offline copy may be older than the file.
-mirror::OutDir folder_of(const Arguments& arguments, const mirror::Form& form) {
-  using mirror::Overwrite;
-  const Overwrite online = arguments.overwrite ? Overwrite::Always : Overwrite::UnlessFuller;
-  return {to_path(arguments.out_dir), form, arguments.offline ? Overwrite::Never : online};
-}
-
-mirror::Job job_that_says_why_it_waits(const Context& context) {
-  return {.on_wait = [&context] {
-    context.console->note("Waiting for another run on " + context.arguments.out_dir + '.');
-  }};
+mirror::Job job_of(const Context& context, const mirror::Form& form) {
+  return {.form = form, .overwrite = context.arguments.overwrite, .on_wait = [&context] {
+            context.console->note("Waiting for another run on " + context.arguments.out_dir + '.');
+          }};
 }
 
 std::string names_json(const std::set<std::string>& names) {
@@ -47,7 +41,10 @@ std::string summary(const mirror::Report& report) {
 
 void tell(const Context& context, const mirror::Report& report) {
   Console& console = *context.console;
-  for (const auto& [name, status] : report.failed) report_page_error(console, name, status);
+  for (const auto& [name, status] : report.failed) {
+    report_page_error(console, name, status);
+    if (status.reason() == "FULLER_FILE") console.note("--overwrite replaces it.");
+  }
   for (const std::string& name : report.gone) {
     console.note((report.pruned.contains(name) ? "Gone, and removed: " : "Gone, but kept: ") +
                  one_line(document_url(name)));
@@ -70,11 +67,11 @@ Status run_mirror(const Context& context, const Client& client, const mirror::Fo
   if (arguments.offline && (arguments.prune || !arguments.follow.empty())) {
     return usage_error("--follow and --prune need the service, so they cannot be --offline.");
   }
-  if (!arguments.follow.empty() && !form.has_content()) {
+  if (!arguments.follow.empty() && !mirror::has_content(form)) {
     return usage_error(
         "--follow finds links in the content, which this --view or --fields leaves out.");
   }
-  mirror::Job job = job_that_says_why_it_waits(context);
+  mirror::Job job = job_of(context, form);
   job.names = names;
   job.prune = arguments.prune;
   job.check_all_dead = arguments.refresh;
@@ -87,18 +84,19 @@ Status run_mirror(const Context& context, const Client& client, const mirror::Fo
     context.console->set_done(done, total);
   };
   context.console->start_job(names.size(), context.quota());
-  mirror::OutDir folder = folder_of(arguments, form);
   const mirror::Report report =
-      mirror::run(client, folder, job, context.call_options(), context.stop);
+      mirror::update(client, to_path(arguments.out_dir), job, context.call_options());
   context.console->start_job(0, {});
   if (!report.added.empty()) context.say_age(report.oldest, "The oldest page");
   tell(context, report);
   return {};
 }
 
-Status check_out_dir(const Context& context, const mirror::Form& form) {
+Status check_out_dir(const Context& context, const Client& client, const mirror::Form& form) {
   if (context.arguments.out_dir.empty()) return {};
-  return mirror::make_ignored_folder(folder_of(context.arguments, form).local_folder());
+  return mirror::save(client, to_path(context.arguments.out_dir), {}, job_of(context, form),
+                      context.call_options())
+      .status;
 }
 
 Status save_pages(const Context& context, const Client& client, const mirror::Form& form,
@@ -107,9 +105,8 @@ Status save_pages(const Context& context, const Client& client, const mirror::Fo
   for (const Result<Document>& page : pages) {
     if (page) found.push_back(*page);
   }
-  mirror::OutDir folder = folder_of(context.arguments, form);
-  const mirror::Job job = job_that_says_why_it_waits(context);
-  tell(context, mirror::save(client, folder, job, found, context.call_options()));
+  tell(context, mirror::save(client, to_path(context.arguments.out_dir), found,
+                             job_of(context, form), context.call_options()));
   return {};
 }
 

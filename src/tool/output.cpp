@@ -52,7 +52,7 @@ void ListPrinter::finish(const std::string& more) {
 }
 
 void PagePrinter::add(const std::string& name, Document page) {
-  std::string text = mirror::render(form_.narrowed(std::move(page)), form_);
+  std::string text = mirror::render(mirror::narrowed(std::move(page), form_), form_);
   if (several_ && !form_.json) text.insert(0, "==> " + url_of(name) + " <==\n");
   printer_.add(text);
 }

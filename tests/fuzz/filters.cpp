@@ -1,7 +1,7 @@
 #include <vector>
 
+#include "corpus/filter_parser.hpp"
 #include "devknowledge/filter.hpp"
-#include "emulator/filter_parser.hpp"
 #include "fuzz.hpp"
 
 namespace devknowledge::fuzz {
@@ -63,16 +63,16 @@ void check_builder(std::string_view input) {
   for (const Condition& condition : stack) {
     // The client refuses to send such a filter.
     if (detail::has_escaped_asterisk(condition.filter.to_string())) continue;
-    const auto parsed = testing::FilterParser::parse(condition.filter.to_string());
+    const auto parsed = corpus::FilterParser::parse(condition.filter.to_string());
     REQUIRE(parsed && (*parsed)(document) == condition.holds);
   }
 }
 
 void check_raw(std::string_view text) {
-  const auto parsed = testing::FilterParser::parse(text);
+  const auto parsed = corpus::FilterParser::parse(text);
   if (!parsed) return REQUIRE(is_printable(parsed.status().message()));
   if (Filter(text).empty() || std::count(text.begin(), text.end(), '(') > 60) return;
-  const auto negated = testing::FilterParser::parse((!Filter(text)).to_string());
+  const auto negated = corpus::FilterParser::parse((!Filter(text)).to_string());
   REQUIRE(negated && (*negated)(Document()) != (*parsed)(Document()));
 }
 

@@ -1,4 +1,5 @@
 devknowledge_test(mirror SOURCES bad_days_test.cpp mirror_test.cpp
-                  LIBRARIES devknowledge_mirror devknowledge::testing)
+                  LIBRARIES devknowledge::mirror devknowledge::testing)
+target_include_directories(mirror_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(mirror_test PRIVATE
   DEVKNOWLEDGE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/samples")

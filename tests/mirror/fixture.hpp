@@ -1,6 +1,7 @@
 #pragma once
 
-#include "mirror/mirror.hpp"
+#include "devknowledge/mirror.hpp"
+#include "mirror/files.hpp"
 #include "support/environment.hpp"
 #include "support/rig.hpp"
 
@@ -23,10 +24,11 @@ struct Folder : ::testing::Test {
   }
   static std::string page(int number) { return root + '/' + std::to_string(number); }
 
-  Report mirror(const Form& form = {}, Overwrite overwrite = Overwrite::UnlessFuller) const {
+  Report mirror(const Form& form = {}) const {
     rig.service.clear_requests();
-    OutDir out(folder.path(), form, overwrite);
-    return run(Client(rig.options), out, job, {});
+    Job in_form = job;
+    in_form.form = form;
+    return update(Client(rig.options), folder.path(), in_form);
   }
 
   Report next_day() const {

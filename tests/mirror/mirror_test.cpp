@@ -1,10 +1,10 @@
 #include <regex>
 
+#include "corpus/paths.hpp"
 #include "devknowledge/names.hpp"
 #include "devknowledge/utf8.hpp"
 #include "fixture.hpp"
 #include "mirror/links.hpp"
-#include "mirror/paths.hpp"
 
 namespace devknowledge::mirror {
 namespace {
@@ -52,7 +52,9 @@ TEST_F(Folder, ANarrowerFormReplacesAFullerFileOnlyWhenAsked) {
   EXPECT_THAT(mirror({.fields = fields::document.content}).failed, SizeIs(1));
   EXPECT_THAT(mirror().unchanged, SizeIs(1));
   EXPECT_EQ(files(), full);
-  mirror({}, Overwrite::Always);
+  job.overwrite = true;
+  mirror();
+  job.overwrite = false;
   EXPECT_EQ(files().at("h.test/d.md"), "Text.");
   EXPECT_THAT(mirror({.fields = fields::document.title}).failed, SizeIs(1));
 }
@@ -107,8 +109,8 @@ TEST_F(Folder, AnUnfinishedRunResumesButNotOnTheNextDayOrPastAnEdit) {
   const auto break_off = [this] {
     rig.options.quota = QuotaLimits{.documents = 2, .headroom = false};
     rig.clock->advance(1min);
-    OutDir out(folder.path(), {}, Overwrite::UnlessFuller);
-    EXPECT_EQ(run(Client(rig.options), out, job, CallOptions().timeout(5s)).unchecked, 20U);
+    EXPECT_EQ(update(Client(rig.options), folder.path(), job, CallOptions().timeout(5s)).unchecked,
+              20U);
     rig.options.quota = QuotaLimits();
   };
   break_off();
@@ -207,9 +209,8 @@ TEST_F(Folder, ASecondRunWaitsForTheFirstUntilItsDeadline) {
   Report second;
   job.on_progress = [&](std::size_t done, std::size_t /*total*/) {
     if (done != 5) return;
-    OutDir out(folder.path(), {}, Overwrite::UnlessFuller);
     const Job one_page{.names = {page(1)}, .on_wait = [&waited] { waited = true; }};
-    second = run(Client(rig.options), out, one_page, CallOptions().timeout(0s));
+    second = update(Client(rig.options), folder.path(), one_page, CallOptions().timeout(0s));
   };
   EXPECT_THAT(mirror().added, SizeIs(31));
   EXPECT_TRUE(waited);
@@ -247,6 +248,38 @@ TEST_F(Folder, TheLinksOfAFolderPageStartInsideIt) {
   EXPECT_THAT(mirror().added, ElementsAre(root, root + "/pot", root + "/tea", root + "/tea/green"));
 }
 
+TEST_F(Folder, AJobTakesUrlsAndIsRefusedWholeIfItCannotWork) {
+  add_site(2);
+  job = {.names = {"https://h.test/d/#top"}, .follow = {"h.test/d/"}};
+  EXPECT_THAT(mirror().added, ElementsAre(root, page(0), page(1)));
+  EXPECT_THAT(mirror({.view = DocumentView::Basic}).status.message(), HasSubstr("content"));
+  const Client client(rig.options);
+  const auto offline = CallOptions().cache(CacheMode::Offline);
+  EXPECT_THAT(update(client, folder.path(), job, offline).status.message(), HasSubstr("offline"));
+  EXPECT_THAT(update(client, "", job).status.message(), HasSubstr("no name"));
+  job.names.emplace_back("ftp://h.test/x");
+  EXPECT_EQ(mirror().status.code(), StatusCode::InvalidArgument);
+  EXPECT_EQ(rig.requests(), 0U);
+}
+
+TEST_F(Folder, TheEmulatorReadsEveryFormWithItsTitles) {
+  const Document page{.name = root + "/a:b",
+                      .uri = "https://h.test/d/a:b/",
+                      .content = "---\ntitle: Its own\n---\n## Not the title\n",
+                      .description = "About.",
+                      .title = "The title"};
+  job = {.names = {rig.service.add(page)}};
+  for (const Form& form : {Form{}, Form{.front_matter = true}, Form{.json = true}}) {
+    fs::remove_all(folder.path());
+    mirror(form);
+    folder.write("package.json", R"({"name": "notes"})");
+    const Rig copy(0);
+    EXPECT_EQ(copy.service.load(folder.path()).value(), 1U);
+    EXPECT_EQ(Client(copy.options).get(page.name).value(),
+              Client(rig.options).get(page.name).value());
+  }
+}
+
 TEST(FolderPageName, DropsAFinalSlashOrIndexFile) {
   for (const char* ending : {"/", "/index", "/index.htm", "/index.html"}) {
     EXPECT_EQ(folder_page_name(root + ending), root);
@@ -259,9 +292,9 @@ TEST(MirrorPaths, LeadBackToTheirNames) {
   for (const std::string& tail :
        std::vector<std::string>{"a", "a.md/b", "/a", "a/", "%/.a:", "é", std::string(480, 'x')}) {
     const std::string name = "documents/h.test/" + tail;
-    EXPECT_EQ(name_at(path_of(name, ".md"), ".md"), name);
+    EXPECT_EQ(corpus::name_at(corpus::path_of(name, ".md"), ".md"), name);
   }
-  EXPECT_FALSE(name_at("h.test/100%.md", ".md"));
+  EXPECT_FALSE(corpus::name_at("h.test/100%.md", ".md"));
 }
 
 TEST(MirrorLinks, AreResolvedAgainstTheirPage) {

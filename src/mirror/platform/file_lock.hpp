@@ -1,6 +1,9 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
+#include <functional>
+#include <thread>
 
 namespace devknowledge::mirror {
 
@@ -16,6 +19,16 @@ class FileLock {
 
   /// False only while another holds the lock, so that work goes on where there are no locks.
   bool try_lock() const;
+
+  /// Waits for the lock, and returns false as soon as `gives_up` returns true. It polls, since the
+  /// system's own wait cannot be cancelled.
+  bool lock_unless(const std::function<bool()>& gives_up) const {
+    while (!try_lock()) {
+      if (gives_up()) return false;
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+    return true;
+  }
 
  private:
 #ifdef _WIN32

@@ -1,6 +1,7 @@
 // Calls into each installed library, so that its dependencies must link.
 
 #include <devknowledge/devknowledge.hpp>
+#include <devknowledge/mirror.hpp>
 #include <devknowledge/redis.hpp>
 #include <devknowledge/sqlite.hpp>
 #include <devknowledge/testing/http_server.hpp>
@@ -27,6 +28,10 @@ int main() {
   if (!dk::testing::HttpServer(dk::testing::FakeService()).status().ok()) return 1;
 #endif
   const dk::Client client(options);
+#ifdef HAS_mirror
+  const dk::Document page{.name = "a.test/tea", .content = "Brew tea."};
+  if (!dk::mirror::save(client, "mirror", {page}).status.ok()) return 1;
+#endif
   std::cout << dk::version << " found "
             << client.search_page("create a bucket").value().results.at(0).parent << '\n';
 }

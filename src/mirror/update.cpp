@@ -1,8 +1,7 @@
-#include "mirror.hpp"
+#include "devknowledge/mirror.hpp"
 
 #include <algorithm>
 #include <stop_token>
-#include <thread>
 #include <utility>
 
 #include "devknowledge/classifier.hpp"
@@ -23,8 +22,7 @@ enum BatchGroup : std::uint32_t { Saved = 1, Listed, Linked, FirstOfDead };
 
 class Run {
  public:
-  Run(const Client& client, OutDir& folder, const Job& job, CallOptions options,
-      std::stop_source stop, KnownNames known)
+  Run(const Client& client, OutDir& folder, const Job& job, CallOptions options, KnownNames known)
       : client_(client),
         folder_(folder),
         job_(job),
@@ -32,7 +30,9 @@ class Run {
         known_(std::move(known)),
         journal_(folder, client.clock().wall_time()),
         listed_(job.names.begin(), job.names.end()),
-        stop_(std::move(stop)) {}
+        on_callers_stop_(options_.stop_token(), [this] { stop_.request_stop(); }) {
+    options_.stop_token(stop_.get_token());
+  }
 
   Report execute() {
     for (const std::string& name : job_.names) want(name);
@@ -52,13 +52,25 @@ class Run {
   }
 
   Report save(const std::vector<Document>& pages) {
-    for (const Document& page : pages) take(page.name, page);
+    for (const Document& page : pages) {
+      const Result<std::string> name = document_name(page.name);
+      if (name) {
+        take(*name, page);
+      } else {
+        report_.failed.emplace(page.name, name.status());
+      }
+    }
     conclude();
     return std::move(report_);
   }
 
  private:
   bool offline() const { return options_.cache() == CacheMode::Offline; }
+
+  std::set<std::string>& pages_with(Change change) {
+    if (change == Change::Added) return report_.added;
+    return change == Change::Changed ? report_.changed : report_.unchanged;
+  }
 
   void want(const std::string& name) {
     if (seen_.insert(name).second) waiting_.push_back(name);
@@ -184,7 +196,7 @@ class Run {
       if (is_retitled && change == Change::Unchanged) change = Change::Changed;
       if (came_back) ask_for_all_missing();
     }
-    report_.pages_with(change).insert(name);
+    pages_with(change).insert(name);
     follow_links(name, page.uri, page.content);
     count_done();
   }
@@ -298,55 +310,83 @@ class Run {
   Names waiting_;
   std::size_t done_ = 0;
   Report report_;
-  std::stop_source stop_;
+  std::stop_source stop_;  // For the caller, and for an error that ends the run.
+  std::stop_callback<std::function<void()>> on_callers_stop_;
 };
 
-// The system's own wait for a lock cannot be cancelled.
 Status wait_for(const FileLock& lock, const Client& client, const Job& job,
                 const CallOptions& options) {
   if (lock.try_lock()) return {};
   if (job.on_wait) job.on_wait();
-  while (!lock.try_lock()) {
-    const bool stopped = options.stop_token().stop_requested();
-    if (stopped || client.clock().now() >= options.deadline()) {
-      return {stopped ? StatusCode::Cancelled : StatusCode::DeadlineExceeded,
-              "Another run is still updating the folder. Try again when it has finished."};
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-  return {};
+  const auto is_stopped = [&] { return options.stop_token().stop_requested(); };
+  const auto gives_up = [&] { return is_stopped() || client.clock().now() >= options.deadline(); };
+  if (lock.lock_unless(gives_up)) return {};
+  return {is_stopped() ? StatusCode::Cancelled : StatusCode::DeadlineExceeded,
+          "Another run is still updating the folder. Try again when it has finished."};
 }
 
-Report with_folder(const Client& client, OutDir& folder, const Job& job, const CallOptions& options,
-                   const std::function<Report(KnownNames)>& work) {
-  Report refused;
-  refused.unchecked = job.names.size();
-  refused.status = make_ignored_folder(folder.local_folder());
-  if (!refused.status.ok()) return refused;
+Report refusal(const Job& job, Status status) {
+  Report report;
+  report.unchecked = job.names.size();
+  report.status = std::move(status);
+  return report;
+}
+
+// Does `work` while no other run has the folder.
+Report take_turn(const Client& client, const fs::path& root, const Job& job,
+                 const CallOptions& given, const std::function<Report(Run&)>& work) {
+  if (root.empty()) return refusal(job, {StatusCode::InvalidArgument, "The folder has no name."});
+  CallOptions options = client.for_steps(given);
+  // An offline copy may be older than the file.
+  Overwrite overwrite = Overwrite::Never;
+  if (options.cache() != CacheMode::Offline) {
+    options.cache(CacheMode::Refresh);
+    overwrite = job.overwrite ? Overwrite::Always : Overwrite::UnlessFuller;
+  }
+  OutDir folder(root, job.form, overwrite);
+  if (Status made = make_ignored_folder(folder.local_folder()); !made.ok())
+    return refusal(job, made);
   const FileLock lock(folder.local_folder() / "lock");
-  refused.status = wait_for(lock, client, job, options);
-  if (!refused.status.ok()) return refused;
+  if (Status held = wait_for(lock, client, job, options); !held.ok()) return refusal(job, held);
   Result<KnownNames> known = KnownNames::load(folder, client.clock().wall_time());
-  refused.status = known ? folder.begin_run() : known.status();
-  return refused.status.ok() ? work(std::move(*known)) : refused;
+  if (!known) return refusal(job, known.status());
+  if (Status begun = folder.begin_run(); !begun.ok()) return refusal(job, begun);
+  Run run(client, folder, job, std::move(options), std::move(*known));
+  return work(run);
+}
+
+// The job with resource names in place of its URLs.
+Result<Job> prepared(Job job, const CallOptions& options) {
+  if (options.cache() == CacheMode::Offline && (job.prune || !job.follow.empty())) {
+    return Status(StatusCode::InvalidArgument,
+                  "An offline run can neither follow links nor prune.");
+  }
+  if (!job.follow.empty() && !has_content(job.form)) {
+    return Status(StatusCode::InvalidArgument,
+                  "Links are followed from the content, which this view or mask leaves out.");
+  }
+  for (Names* names : {&job.names, &job.follow}) {
+    for (std::string& name : *names) {
+      Result<std::string> resource = document_name(name);
+      if (!resource) return resource.status();
+      name = std::move(*resource);
+    }
+  }
+  return job;
 }
 
 }  // namespace
 
-Report run(const Client& client, OutDir& folder, const Job& job, CallOptions options,
-           std::stop_source stop) {
-  if (options.cache() != CacheMode::Offline) options.cache(CacheMode::Refresh);
-  options = client.for_steps(std::move(options)).stop_token(stop.get_token());
-  return with_folder(client, folder, job, options, [&](KnownNames known) {
-    return Run(client, folder, job, options, stop, std::move(known)).execute();
-  });
+Report update(const Client& client, const fs::path& folder, const Job& job,
+              const CallOptions& options) {
+  const Result<Job> ready = prepared(job, options);
+  if (!ready) return refusal(job, ready.status());
+  return take_turn(client, folder, *ready, options, [](Run& run) { return run.execute(); });
 }
 
-Report save(const Client& client, OutDir& folder, const Job& job,
-            const std::vector<Document>& pages, const CallOptions& options) {
-  return with_folder(client, folder, job, client.for_steps(options), [&](KnownNames known) {
-    return Run(client, folder, job, options, {}, std::move(known)).save(pages);
-  });
+Report save(const Client& client, const fs::path& folder, const std::vector<Document>& pages,
+            const Job& job, const CallOptions& options) {
+  return take_turn(client, folder, job, options, [&pages](Run& run) { return run.save(pages); });
 }
 
 }  // namespace devknowledge::mirror

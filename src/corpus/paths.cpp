@@ -9,7 +9,7 @@
 
 #include "devknowledge/names.hpp"
 
-namespace devknowledge::mirror {
+namespace devknowledge::corpus {
 namespace {
 
 bool is_plain(char c) {
@@ -78,4 +78,4 @@ std::optional<std::string> name_at(std::string_view path, std::string_view exten
   return name;
 }
 
-}  // namespace devknowledge::mirror
+}  // namespace devknowledge::corpus

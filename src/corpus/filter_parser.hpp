@@ -12,7 +12,7 @@
 #include "devknowledge/result.hpp"
 #include "errors.hpp"
 
-namespace devknowledge::testing {
+namespace devknowledge::corpus {
 
 using Predicate = std::function<bool(const Document&)>;
 
@@ -164,4 +164,4 @@ class FilterParser {
   std::string problem_;
 };
 
-}  // namespace devknowledge::testing
+}  // namespace devknowledge::corpus

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
+#include "../text/files.hpp"
+#include "../text/lines.hpp"
 #include "devknowledge/json.hpp"
+#include "devknowledge/settings.hpp"
 #include "devknowledge/utf8.hpp"
-#include "text/lines.hpp"
 
-namespace devknowledge::mirror {
+namespace devknowledge::corpus {
 namespace {
 
 constexpr std::string_view format_1 = "devknowledge mirror 1";
@@ -22,9 +24,8 @@ bool add_line(std::string_view line, Catalog& catalog) {
   const std::string name = std::string(name_prefix).append(line.substr(space + 1, tab - space - 1));
   const std::string value(line.substr(std::min(tab + 1, line.size())));
   if (kind == "page") {
-    Result<Document> fields = value.empty() ? Document() : from_json<Document>(value);
-    if (fields) catalog.pages[name] = std::move(*fields);
-    return fields.ok();
+    catalog.pages[name] = value.empty() ? "{}" : value;
+    return value.empty() || (value.starts_with('{') && value.ends_with('}'));
   }
   const std::optional<Timestamp> day =
       value.empty() ? Timestamp() : parse_timestamp(value + "T00:00:00Z");
@@ -62,9 +63,22 @@ Result<Catalog> Catalog::parse(std::string_view text) {
   return catalog;
 }
 
-std::string Catalog::to_text() const {
+Result<Catalog> Catalog::load(const std::filesystem::path& path) {
+  Result<Catalog> catalog = parse(read_file(path).value_or(""));
+  if (catalog) return catalog;
+  return Status(catalog.status().code(), to_text(path) + catalog.status().message());
+}
+
+Document Catalog::fields_of(const std::string& name) const {
+  const auto found = pages.find(name);
+  if (found == pages.end()) return {};
+  Result<Document> fields = from_json<Document>(found->second);
+  return fields ? std::move(*fields) : Document();
+}
+
+std::string Catalog::text() const {
   std::string text = std::string(format_2) + '\n';
-  for (const auto& [name, fields] : pages) text += line_of("page ", name, to_json(fields));
+  for (const auto& [name, fields] : pages) text += line_of("page ", name, fields);
   for (const auto& [name, day] : missing) {
     const std::string time = format_timestamp(day);
     text += line_of("dead ", name, time.substr(0, time.find('T')));
@@ -72,4 +86,4 @@ std::string Catalog::to_text() const {
   return text;
 }
 
-}  // namespace devknowledge::mirror
+}  // namespace devknowledge::corpus

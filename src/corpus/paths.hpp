@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace devknowledge::mirror {
+namespace devknowledge::corpus {
 
 /// Where a resource name goes below a mirror's folder, with slashes. Different names get different
 /// paths.
@@ -13,4 +13,4 @@ std::string path_of(std::string_view name, std::string_view extension);
 /// The name that goes to `path`, if any does.
 std::optional<std::string> name_at(std::string_view path, std::string_view extension);
 
-}  // namespace devknowledge::mirror
+}  // namespace devknowledge::corpus

@@ -1,0 +1,114 @@
+#include "folder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "devknowledge/json.hpp"
+#include "devknowledge/names.hpp"
+#include "devknowledge/settings.hpp"
+#include "page_text.hpp"
+#include "paths.hpp"
+
+namespace devknowledge::corpus {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view extension_of(std::string_view path) {
+  return path.substr(std::min(path.rfind('.'), path.size()));
+}
+
+bool is_json_path(std::string_view path) { return path.ends_with(".json"); }
+
+// A file that someone wrote by hand may have a path that no mirror would give it.
+std::string name_for(std::string_view path) {
+  const std::string_view extension = extension_of(path);
+  const std::string_view address = path.substr(0, path.size() - extension.size());
+  return name_at(path, extension).value_or("documents/" + std::string(address));
+}
+
+void drop_json_beside_markdown(std::vector<std::string>& sorted) {
+  std::vector<std::string> kept;
+  for (const std::string& path : sorted) {
+    const bool has_twin =
+        is_json_path(path) &&
+        std::binary_search(sorted.begin(), sorted.end(), path.substr(0, path.rfind('.')) + ".md");
+    if (!has_twin) kept.push_back(path);
+  }
+  sorted = std::move(kept);
+}
+
+// Other programs keep JSON in folders too.
+Result<Document> from_json_file(const std::string& text) {
+  Result<Document> page = from_json<Document>(text);
+  if (page && (page->name.starts_with("documents/") || !page->content.empty())) return page;
+  return Status(StatusCode::NotFound, "The file does not hold a page as JSON.");
+}
+
+void add_missing_fields(const Document& known, Document& page) {
+  if (page.uri.empty()) page.uri = known.uri;
+  if (page.title.empty()) page.title = known.title;
+  if (page.description.empty()) page.description = known.description;
+  if (page.update_time == Timestamp()) page.update_time = known.update_time;
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> page_paths(const fs::path& root) {
+  const fs::path top = root / "";
+  const std::size_t top_size = to_text(top).size();
+  std::vector<std::string> paths;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(top, error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::string path = to_text(entry->path()).substr(top_size);
+    const std::size_t file_name = path.rfind('/') + 1;
+    std::error_code ignored;
+    if (path[file_name] == '.') {
+      entry.disable_recursion_pending();
+    } else if ((is_json_path(path) || detail::lower(extension_of(path)) == ".md") &&
+               entry->is_regular_file(ignored)) {
+      paths.push_back(std::move(path));
+    }
+  }
+  if (error) return Status(StatusCode::PermissionDenied, to_text(root) + ": " + error.message());
+  std::sort(paths.begin(), paths.end());
+  drop_json_beside_markdown(paths);
+  return paths;
+}
+
+fs::path catalog_path(const fs::path& root, bool json) {
+  return root / ".devknowledge" / (json ? "json-names" : "names");
+}
+
+Result<Folder> Folder::open(fs::path root) {
+  Result<Catalog> markdown = Catalog::load(catalog_path(root, false));
+  if (!markdown) return markdown.status();
+  Result<Catalog> json = Catalog::load(catalog_path(root, true));
+  if (!json) return json.status();
+  Folder folder;
+  folder.root_ = std::move(root);
+  folder.markdown_ = std::move(*markdown);
+  folder.json_ = std::move(*json);
+  return folder;
+}
+
+std::string_view Folder::catalog_entry(const std::string& path) const {
+  const auto& pages = (is_json_path(path) ? json_ : markdown_).pages;
+  const auto found = pages.find(name_for(path));
+  return found == pages.end() ? std::string_view() : found->second;
+}
+
+Result<Document> Folder::read(const std::string& path) const {
+  Result<std::string> text = read_text(root_ / to_path(path));
+  if (!text) return text.status();
+  const std::string name = name_for(path);
+  const Catalog& catalog = is_json_path(path) ? json_ : markdown_;
+  Result<Document> page = is_json_path(path)             ? from_json_file(*text)
+                          : catalog.pages.contains(name) ? from_saved_markdown(std::move(*text))
+                                                         : from_markdown(*text);
+  if (page) add_missing_fields(catalog.fields_of(name), *page);
+  return named(std::move(page), name);
+}
+
+}  // namespace devknowledge::corpus

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "catalog.hpp"
+
+namespace devknowledge::corpus {
+
+/// The paths below `root`, with slashes and sorted, of the Markdown and JSON files that may be
+/// pages. Hidden files and links to folders are left out, and so is JSON beside the same page in
+/// Markdown.
+Result<std::vector<std::string>> page_paths(const std::filesystem::path& root);
+
+/// Where a folder keeps the catalog of its Markdown files, or that of its JSON files.
+std::filesystem::path catalog_path(const std::filesystem::path& root, bool json);
+
+/// A folder of `host/path.md` or `.json` files, with the catalogs that it had when it was opened.
+class Folder {
+ public:
+  /// Fails on a catalog that is damaged or of a later format.
+  static Result<Folder> open(std::filesystem::path root);
+
+  /// The catalog's entry for the file at `path`; empty if there is none.
+  std::string_view catalog_entry(const std::string& path) const;
+
+  /// The page in that file, with its name and what the catalog adds. NOT_FOUND for JSON that is no
+  /// page. An error does not name the file.
+  Result<Document> read(const std::string& path) const;
+
+ private:
+  std::filesystem::path root_;
+  Catalog markdown_;
+  Catalog json_;
+};
+
+}  // namespace devknowledge::corpus
