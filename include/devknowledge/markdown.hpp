@@ -50,6 +50,32 @@ struct Excerpt {
   std::optional<std::size_t> next_offset{};
 };
 
+/// How to cut a page for an index.
+struct ChunkRequest {
+  std::size_t max_bytes = 1500;  ///< For each Chunk::text. At least 4.
+  std::string url{};             ///< The page's. It goes into each chunk's URL and id.
+  std::string language{};        ///< Leaves out the other tabs of each sample that has this one.
+};
+
+/// A piece of a page. It lies under one heading, and in at most one tab.
+struct Chunk {
+  /// Unique in the page, and among pages with different URLs. It is the same on every platform, and
+  /// stays while the chunk's text and nearest heading do.
+  std::string id{};
+  std::string url{};                    ///< With the "#fragment" of its section.
+  std::vector<std::string> headings{};  ///< From the top down. A tab's label counts as one.
+  std::string language{};  ///< Of its tab, such as "go", "cpp", "csharp" or "node". May be empty.
+  std::string text{};      ///< Verbatim.
+  std::size_t offset = 0;  ///< Of the text in Page::text().
+};
+
+/// A block of code.
+struct Sample {
+  std::string code{};                   ///< Without its fences or its indentation.
+  std::string language{};               ///< As its fence or else its tab says; see Chunk::language.
+  std::vector<std::string> headings{};  ///< From the top down. A tab's label counts as one.
+};
+
 struct Structure;
 
 /// A parsed page: immutable, and cheap to copy. It uses no network, and takes time in step with its
@@ -77,6 +103,13 @@ class Page {
   /// budget or offset that is out of range.
   Result<Excerpt> excerpt(const ExcerptRequest& request) const;
 
+  /// In page order. Without a language, their texts add up to text(). An edit changes only the
+  /// chunks near it. INVALID_ARGUMENT for a size that is too small.
+  Result<std::vector<Chunk>> chunks(const ChunkRequest& request = {}) const;
+
+  /// In page order.
+  std::vector<Sample> samples() const;
+
  private:
   std::shared_ptr<const Structure> structure_;
 };
@@ -84,7 +117,7 @@ class Page {
 /// The "#fragment" of a URL, for ExcerptRequest::section. Empty if it has none.
 std::string fragment_of(std::string_view url);
 
-/// Where the links in `markdown` point, as they are written, HTML links included. Text in code is
+/// Where the links in `markdown` point, with entities decoded, HTML links included. Text in code is
 /// no link.
 std::vector<std::string> links(std::string_view markdown);
 

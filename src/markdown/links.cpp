@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "devknowledge/markdown.hpp"
+#include "entities.hpp"
 #include "md4c_events.hpp"
 
 namespace devknowledge::markdown {
@@ -10,7 +11,7 @@ struct LinkReader : IgnoresEvents {
   void enter_span(MD_SPANTYPE type, const void* facts) {
     if (type != MD_SPAN_A) return;
     const MD_ATTRIBUTE& href = static_cast<const MD_SPAN_A_DETAIL*>(facts)->href;
-    if (href.size > 0) found.emplace_back(href.text, href.size);
+    if (href.size > 0) found.push_back(decode_entities({href.text, href.size}));
   }
 
   void text(MD_TEXTTYPE type, std::string_view text) {
@@ -30,7 +31,7 @@ void add_html_links(std::string_view html, std::vector<std::string>& found) {
     html.remove_prefix(quoted ? 1 : 0);
     const std::string_view target = html.substr(0, html.find_first_of(endings));
     html.remove_prefix(target.size());
-    if (!target.empty()) found.emplace_back(target);
+    if (!target.empty()) found.push_back(decode_entities(target));
   }
 }
 

@@ -2,7 +2,10 @@
 
 #include <md4c.h>
 
+#include <functional>
+#include <optional>
 #include <string_view>
+
 #include "devknowledge/utf8.hpp"
 
 namespace devknowledge::markdown {
@@ -31,6 +34,16 @@ void read_events(std::string_view markdown, Reader& reader) {
   };
   markdown = without_bom(markdown);
   md_parse(markdown.data(), static_cast<MD_SIZE>(markdown.size()), &parser, &reader);
+}
+
+/// Where `text` of an event is in `page`. Nothing for text that md4c supplies, such as a line
+/// break.
+inline std::optional<std::size_t> offset_in(std::string_view page, std::string_view text) {
+  const std::less<> before;
+  if (before(text.data(), page.data()) || !before(text.data(), page.data() + page.size())) {
+    return std::nullopt;
+  }
+  return static_cast<std::size_t>(text.data() - page.data());
 }
 
 /// For a reader that wants only some of the events.

@@ -62,9 +62,7 @@ const std::string& Page::text() const { return structure_->text; }
 const std::vector<Section>& Page::sections() const { return structure_->sections; }
 
 Result<Excerpt> Page::excerpt(const ExcerptRequest& request) const {
-  if (request.max_bytes < 4) {
-    return Status(StatusCode::InvalidArgument, "A budget of under 4 bytes holds no text.");
-  }
+  if (Status status = check_budget(request.max_bytes); !status.ok()) return status;
   Span range{0, text().size()};
   if (!request.section.empty()) {
     const Result<Section> section = find(request.section);

@@ -113,6 +113,11 @@ std::vector<Piece> cut_into_pieces(const Structure& page, Span range, std::size_
   return std::move(cutter.pieces);
 }
 
+Status check_budget(std::size_t max_bytes) {
+  if (max_bytes >= 4) return {};
+  return {StatusCode::InvalidArgument, "A budget of under 4 bytes holds no text."};
+}
+
 std::size_t piece_at(const std::vector<Piece>& pieces, std::size_t offset) {
   const auto found = std::partition_point(
       pieces.begin(), pieces.end(), [offset](const Piece& p) { return p.span.end <= offset; });

@@ -30,6 +30,9 @@ struct Piece {
 /// Cuts the blocks of `range` for a budget. The pieces leave no gaps.
 std::vector<Piece> cut_into_pieces(const Structure& page, Span range, std::size_t max_bytes);
 
+/// INVALID_ARGUMENT unless `max_bytes` holds any one character.
+Status check_budget(std::size_t max_bytes);
+
 /// The index of the piece that holds `offset`.
 std::size_t piece_at(const std::vector<Piece>& pieces, std::size_t offset);
 

@@ -1,90 +1,63 @@
 // Finding a section by name, and listing them.
 #include <algorithm>
 
+#include "anchors.hpp"
 #include "devknowledge/names.hpp"
 #include "devknowledge/utf8.hpp"
-#include "structure.hpp"
+#include "languages.hpp"
 #include "words.hpp"
 
 namespace devknowledge::markdown {
 namespace {
 
-using Path = std::vector<const Section*>;  // From the top down.
-
-// The letters and digits, and any of `signs`.
-std::string spelling(std::string_view text, std::string_view signs = {}) {
-  std::string result;
-  for (const char c : text) {
-    if (is_word_byte(c) || signs.find(c) != signs.npos) result += as_small(c);
-  }
-  return result;
-}
-
-// "C", "C#" and "C++" are three titles.
-std::string title_spelling(std::string_view title) {
-  title.remove_prefix(std::min(title.find_first_not_of("# "), title.size()));
-  const std::string letters = spelling(title, "#+");
-  return letters.empty() ? std::string(title) : letters;
-}
+using Headings = std::vector<std::size_t>;
 
 template <class Accept>
-std::vector<Path> paths_where(const std::vector<Section>& sections, Accept accept) {
-  std::vector<Path> found;
-  Path path;
-  for (const Section& section : sections) {
-    while (!path.empty() && path.back()->level >= section.level) path.pop_back();
-    path.push_back(&section);
-    if (accept(path)) found.push_back(path);
+Headings headings_where(const Structure& page, Accept accept) {
+  Headings found;
+  for (std::size_t index = 0; index < page.headings.size(); ++index) {
+    if (accept(index)) found.push_back(index);
   }
   return found;
 }
 
-// An empty tag on the line before a heading is an anchor for it.
-std::string_view heading_with_anchors(const Structure& page, const Section& section) {
-  const auto heading = std::partition_point(
-      page.blocks.begin(), page.blocks.end(),
-      [&section](const Block& block) { return block.span.begin < section.begin; });
-  Span span = heading->span;
-  if (heading != page.blocks.begin() &&
-      page.text_of((heading - 1)->span).starts_with("<span id=")) {
-    span.begin = (heading - 1)->span.begin;
+// "C", "C#" and "C++" are three titles.
+std::string title_spelling(std::string_view title, std::string_view signs = "#+") {
+  title.remove_prefix(std::min(title.find_first_not_of("# "), title.size()));
+  const std::string letters = spelling(title, signs);
+  return letters.empty() ? std::string(title) : letters;
+}
+
+// Whether the headings above `index` have these titles, in this order, perhaps among others.
+bool is_under(const Structure& page, std::size_t index, const std::vector<std::string>& steps) {
+  std::size_t left = steps.size();
+  for (auto up = page.headings[index].parent; up && left > 0; up = page.headings[*up].parent) {
+    if (title_spelling(page.sections[*up].title) == steps[left - 1]) --left;
   }
-  return page.text_of(span);
+  return left == 0;
 }
 
-// An anchor that the heading declares comes before one that its title spells.
-std::vector<Path> by_fragment(const Structure& page, const std::string& fragment) {
-  const std::string in_braces = '#' + fragment + '}';
-  const std::string in_tag = "=\"" + fragment + '"';
-  std::vector<Path> declared = paths_where(page.sections, [&](const Path& path) {
-    const std::string_view line = heading_with_anchors(page, *path.back());
-    return line.find(in_braces) != line.npos || line.find(in_tag) != line.npos;
-  });
-  if (!declared.empty()) return declared;
-  const std::string wanted = spelling(fragment);
-  return paths_where(page.sections, [&](const Path& path) {
-    return !wanted.empty() && spelling(path.back()->title) == wanted;
-  });
-}
-
-std::vector<Path> by_title(const Structure& page, std::string_view name) {
-  std::vector<Path> exact =
-      paths_where(page.sections, [name](const Path& path) { return path.back()->title == name; });
-  if (!exact.empty()) return exact;
+// The strictest reading of `name` that matches anything decides.
+Headings by_title(const Structure& page, std::string_view name) {
+  const auto title = [&page](std::size_t index) -> auto& { return page.sections[index].title; };
+  Headings found = headings_where(page, [&](std::size_t index) { return title(index) == name; });
+  if (!found.empty()) return found;
   std::vector<std::string> steps;
-  std::string_view rest = name;
-  for (std::size_t at = rest.find(" > "); at != rest.npos; at = rest.find(" > ")) {
-    steps.push_back(title_spelling(rest.substr(0, at)));
-    rest.remove_prefix(at + 3);
+  for (std::size_t at = name.find(" > "); at != name.npos; at = name.find(" > ")) {
+    steps.push_back(title_spelling(name.substr(0, at)));
+    name.remove_prefix(at + 3);
   }
-  const std::string last = title_spelling(rest);
-  return paths_where(page.sections, [&](const Path& path) {
-    if (title_spelling(path.back()->title) != last) return false;
-    std::size_t matched = 0;
-    for (std::size_t i = 0; i + 1 < path.size() && matched < steps.size(); ++i) {
-      if (title_spelling(path[i]->title) == steps[matched]) ++matched;
-    }
-    return matched == steps.size();
+  for (const std::string_view signs : {"#+!<>=", "#+"}) {
+    const std::string last = title_spelling(name, signs);
+    found = headings_where(page, [&](std::size_t index) {
+      return title_spelling(title(index), signs) == last && is_under(page, index, steps);
+    });
+    if (!found.empty()) return found;
+  }
+  const std::string_view language = language_spelled(name);
+  return headings_where(page, [&](std::size_t index) {
+    const std::optional<Tab>& tab = page.headings[index].tab;
+    return tab && !language.empty() && tab->language == language && is_under(page, index, steps);
   });
 }
 
@@ -92,23 +65,31 @@ std::string in_quotes(std::string_view text) {
   return '"' + std::string(utf8_prefix(as_utf8(std::string(text)), 120)) + '"';
 }
 
-Status ambiguous(std::string_view name, const std::vector<Path>& paths) {
+Status ambiguous(const Structure& page, std::string_view name, const Headings& found) {
   constexpr std::size_t most_listed = 8;
-  std::string message = std::to_string(paths.size()) + " headings match " + in_quotes(name) +
+  std::string message = std::to_string(found.size()) + " headings match " + in_quotes(name) +
                         ". Name one, or read from its offset: ";
-  for (std::size_t i = 0; i < std::min(paths.size(), most_listed); ++i) {
-    const Path& path = paths[i];
-    const std::string parent = path.size() > 1 ? path[path.size() - 2]->title + " > " : "";
-    message += (i > 0 ? ", " : "") + in_quotes(parent + path.back()->title) + " at offset " +
-               std::to_string(path.back()->begin);
+  for (std::size_t i = 0; i < std::min(found.size(), most_listed); ++i) {
+    const Heading& heading = page.headings[found[i]];
+    const Section& section = page.sections[found[i]];
+    const std::string parent = heading.parent ? page.sections[*heading.parent].title + " > " : "";
+    const bool tells_apart = by_title(page, parent + section.title).size() == 1;
+    message += i > 0 ? ", " : "";
+    message += in_quotes(tells_apart ? parent + section.title : '#' + heading.anchor);
+    message += " at offset " + std::to_string(section.begin);
   }
-  return {StatusCode::InvalidArgument, message + (paths.size() > most_listed ? ", ..." : ".")};
+  return {StatusCode::InvalidArgument, message + (found.size() > most_listed ? ", ..." : ".")};
 }
 
-std::string outline_line(const Path& path) {
-  const std::size_t kilobytes = (path.back()->end - path.back()->begin + 500) / 1000;
+std::size_t depth_of(const Structure& page, std::size_t index) {
+  return static_cast<std::size_t>(page.blocks[page.headings[index].block].level);
+}
+
+std::string outline_line(const Structure& page, std::size_t index) {
+  const Section& section = page.sections[index];
+  const std::size_t kilobytes = (section.end - section.begin + 500) / 1000;
   const std::string size = kilobytes < 2 ? "" : " (" + std::to_string(kilobytes) + " KB)";
-  return std::string(2 * (path.size() - 1), ' ') + "- " + path.back()->title + size + '\n';
+  return std::string(2 * (depth_of(page, index) - 1), ' ') + "- " + section.title + size + '\n';
 }
 
 std::string omission(std::size_t count) {
@@ -125,37 +106,39 @@ std::string fragment_of(std::string_view url) {
 }
 
 Result<Section> Page::find(std::string_view name) const {
+  const Structure& page = *structure_;
   const bool is_url = name.starts_with("https://") || name.starts_with("http://");
   const std::size_t hash = name.find('#');
-  const bool is_fragment =
-      hash != name.npos && (is_url || hash == 0) && name.find(' ') == name.npos;
-  const std::vector<Path> paths =
-      is_fragment ? by_fragment(*structure_, percent_decoded(name.substr(hash + 1)))
-                  : by_title(*structure_, name);
-  if (is_fragment) name.remove_prefix(hash);
-  if (paths.size() > 1) return ambiguous(name, paths);
-  if (paths.empty()) {
-    return Status(StatusCode::NotFound, "No heading matches " + in_quotes(name) + '.');
+  if (hash != name.npos && (is_url || hash == 0) && name.find(' ') == name.npos) {
+    name.remove_prefix(hash);
+    if (const auto offset = follow_fragment(page, percent_decoded(name.substr(1)))) {
+      if (const auto index = page.owner_at(*offset)) return page.sections[*index];
+      return Section{.end = page.text.size()};
+    }
+  } else if (const Headings found = by_title(page, name); !found.empty()) {
+    if (found.size() > 1) return ambiguous(page, name, found);
+    return page.sections[found.front()];
   }
-  return *paths.front().back();
+  return Status(StatusCode::NotFound, "No heading matches " + in_quotes(name) + '.');
 }
 
 std::string Page::outline(std::size_t max_bytes) const {
+  const Structure& page = *structure_;
   const std::size_t total = sections().size();
-  for (std::size_t depth = 6;; --depth) {
-    const std::vector<Path> paths =
-        paths_where(sections(), [depth](const Path& path) { return path.size() <= depth; });
+  constexpr std::size_t max_depth = 8;  // Six levels of headings, and two of tabs.
+  for (std::size_t depth = max_depth;; --depth) {
+    const Headings shown =
+        headings_where(page, [&](std::size_t index) { return depth_of(page, index) <= depth; });
     std::string text;
-    for (const Path& path : paths) text += outline_line(path);
-    std::size_t listed = paths.size();
+    for (const std::size_t index : shown) text += outline_line(page, index);
+    std::size_t listed = shown.size();
     const auto fits = [&] { return text.size() + omission(total - listed).size() <= max_bytes; };
     // A list of the one heading that holds the whole page would say nothing.
-    const auto above = std::count_if(paths.begin(), paths.end(),
-                                     [depth](const Path& path) { return path.size() < depth; });
-    if (!fits() && above > 1) continue;
+    const auto is_above = [&](std::size_t index) { return depth_of(page, index) < depth; };
+    if (!fits() && std::count_if(shown.begin(), shown.end(), is_above) > 1) continue;
     while (!fits() && listed > 0) {
       --listed;
-      text.resize(text.size() - outline_line(paths[listed]).size());
+      text.resize(text.size() - outline_line(page, shown[listed]).size());
     }
     return fits() ? text + omission(total - listed) : "";
   }

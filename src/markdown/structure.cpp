@@ -1,13 +1,16 @@
 #include "structure.hpp"
 
 #include <algorithm>
-#include <array>
-#include <functional>
 #include <optional>
 #include <utility>
 
+#include "anchors.hpp"
 #include "devknowledge/utf8.hpp"
+#include "entities.hpp"
+#include "languages.hpp"
 #include "md4c_events.hpp"
+#include "tabs.hpp"
+#include "words.hpp"
 
 namespace devknowledge::markdown {
 namespace {
@@ -24,6 +27,7 @@ class BlockReader : public IgnoresEvents {
   };
   std::vector<Start> starts{Start()};
   std::vector<Span> html_tables;
+  std::vector<Anchor> anchors;
 
   void enter_block(MD_BLOCKTYPE type, const void* facts) {
     if (in_table_) return;
@@ -39,6 +43,8 @@ class BlockReader : public IgnoresEvents {
                static_cast<const MD_BLOCK_CODE_DETAIL*>(facts)->fence_char != 0) {
       entered_->kind = Block::Kind::FencedCode;
       lines_above_ = 1;
+    } else if (type == MD_BLOCK_CODE) {
+      entered_->kind = Block::Kind::IndentedCode;
     }
   }
 
@@ -52,24 +58,23 @@ class BlockReader : public IgnoresEvents {
   }
 
   void text(MD_TEXTTYPE type, std::string_view text) {
-    const std::optional<std::size_t> offset = offset_of(text);
+    const std::optional<std::size_t> offset = offset_in(page_, text);
     if (entered_ && offset) start_block(*offset);
     if (entered_ && type == MD_TEXT_CODE && text == "\n") ++lines_above_;
-    if (type == MD_TEXT_HTML && offset) note_table_tags(text, *offset);
+    if (type == MD_TEXT_HTML && offset) {
+      note_table_tags(text, *offset);
+      for (std::string& name : anchors_in_html(text)) anchors.push_back({std::move(name), *offset});
+    }
     if (entered_ || type == MD_TEXT_HTML) return;
     if (starts.back().block.kind != Block::Kind::Heading) return;
-    starts.back().title += text == "\n" ? " " : text;
+    if (type == MD_TEXT_ENTITY) {
+      starts.back().title += decode_entities(text);
+    } else {
+      starts.back().title += text == "\n" ? " " : text;
+    }
   }
 
  private:
-  std::optional<std::size_t> offset_of(std::string_view text) const {
-    const std::less<> before;
-    const bool inside =
-        !before(text.data(), page_.data()) && before(text.data(), page_.data() + page_.size());
-    return inside ? std::optional(static_cast<std::size_t>(text.data() - page_.data()))
-                  : std::nullopt;
-  }
-
   std::size_t line_start(std::size_t offset) const {
     return offset == 0 ? 0 : page_.rfind('\n', offset - 1) + 1;
   }
@@ -113,79 +118,24 @@ class BlockReader : public IgnoresEvents {
   std::size_t table_begin_ = 0;
 };
 
-// Without an anchor such as "{#id}" at its end.
-std::string clean_title(std::string title) {
-  const std::size_t brace = title.rfind('{');
-  if (title.ends_with('}') && brace != title.npos && title.find('#', brace) <= brace + 3) {
-    title.resize(brace);
-  }
-  title.resize(title.find_last_not_of(" \t") + 1);
-  return title.erase(0, title.find_first_not_of(" \t"));
+// Some tabs are written twice over, as "### Go" right above "### Go".
+bool repeats_last_heading(const Structure& page, const std::string& title) {
+  return !page.blocks.empty() && page.blocks.back().kind == Block::Kind::Heading &&
+         page.sections.back().title == title && !language_spelled(title).empty();
 }
 
-// Google's pages give each tab of a sample a third-level heading, whatever heading the sample is
-// under. This puts the tabs back below that one.
-class TabNester {
- public:
-  int level_of(int written_level, std::string_view title) {
-    if (written_level == tab_level && is_tab(title)) {
-      among_tabs_ = true;
-      return std::clamp(owner_level_ + 1, tab_level, 6);
-    }
-    if (!among_tabs_ || written_level <= std::max(owner_level_, tab_level)) {
-      among_tabs_ = false;
-      owner_level_ = written_level;
-    }
-    return written_level;
+void add_block(Structure& page, Block block, std::string_view written_title) {
+  if (block.kind == Block::Kind::Heading) {
+    std::string title(trimmed(written_title));
+    std::string anchor = take_anchor(title);
+    if (!anchor.empty()) page.anchors.push_back({std::move(anchor), block.span.begin});
+    if (repeats_last_heading(page, title)) return;
+    page.sections.push_back({block.level, std::move(title), block.span.begin});
+    page.headings.push_back({.block = page.blocks.size()});
   }
-
- private:
-  static constexpr int tab_level = 3;
-
-  static bool is_tab(std::string_view title) {
-    constexpr std::array tabs{"API",
-                              "bq",
-                              "C#",
-                              "C++",
-                              "Console",
-                              "curl",
-                              "Dart",
-                              "gcloud",
-                              "gcloud CLI",
-                              "Go",
-                              "Google Cloud console",
-                              "GoogleSQL",
-                              "Groovy",
-                              "Java",
-                              "JavaScript",
-                              "Kotlin",
-                              "Node.js",
-                              "Objective-C",
-                              "PHP",
-                              "PostgreSQL",
-                              "Python",
-                              "REST",
-                              "Ruby",
-                              "Rust",
-                              "SQL",
-                              "Swift",
-                              "Terraform"};
-    return std::find(tabs.begin(), tabs.end(), title) != tabs.end();
-  }
-
-  int owner_level_ = 0;
-  bool among_tabs_ = false;
-};
-
-void set_section_ends(std::vector<Section>& sections, std::size_t page_size) {
-  std::vector<Section*> open;
-  for (Section& section : sections) {
-    for (; !open.empty() && open.back()->level >= section.level; open.pop_back()) {
-      open.back()->end = section.begin;
-    }
-    section.end = page_size;
-    open.push_back(&section);
-  }
+  if (!page.blocks.empty()) page.blocks.back().span.end = block.span.begin;
+  block.span.end = page.text.size();
+  page.blocks.push_back(block);
 }
 
 }  // namespace
@@ -193,7 +143,7 @@ void set_section_ends(std::vector<Section>& sections, std::size_t page_size) {
 Structure::Structure(std::string markdown) : text(as_utf8(std::move(markdown))) {
   BlockReader reader(text);
   read_events(text, reader);
-  TabNester tabs;
+  anchors = std::move(reader.anchors);
   // A blank line in a cell ends md4c's block, but not the table.
   auto table = reader.html_tables.begin();
   for (auto& [block, title] : reader.starts) {
@@ -202,16 +152,49 @@ Structure::Structure(std::string markdown) : text(as_utf8(std::move(markdown))) 
       if (table->begin < block.span.begin) continue;
       if (block.kind == Block::Kind::Plain) block.kind = Block::Kind::HtmlTable;
     }
-    if (!blocks.empty()) blocks.back().span.end = block.span.begin;
-    block.span.end = text.size();
-    if (block.kind == Block::Kind::Heading) {
-      title = clean_title(std::move(title));
-      block.level = tabs.level_of(block.level, title);
-      sections.push_back({block.level, title, block.span.begin});
-    }
-    blocks.push_back(block);
+    add_block(*this, block, title);
   }
-  set_section_ends(sections, text.size());
+  std::stable_sort(anchors.begin(), anchors.end(),
+                   [](const Anchor& a, const Anchor& b) { return a.offset < b.offset; });
+  find_tabs(*this);
+  nest_headings(*this);
+  name_headings(*this);
+}
+
+std::optional<std::size_t> Structure::last_heading_at(std::size_t offset) const {
+  const auto after = std::partition_point(sections.begin(), sections.end(),
+                                          [offset](const Section& s) { return s.begin <= offset; });
+  if (after == sections.begin()) return std::nullopt;
+  return static_cast<std::size_t>(after - sections.begin()) - 1;
+}
+
+std::optional<std::size_t> Structure::owner_at(std::size_t offset) const {
+  std::optional<std::size_t> heading = last_heading_at(offset);
+  if (!heading || !headings[*heading].tab || offset < headings[*heading].tab->own_end) {
+    return heading;
+  }
+  while (heading && headings[*heading].tab) heading = headings[*heading].parent;
+  return heading;
+}
+
+std::vector<std::string> Structure::titles_to(std::optional<std::size_t> heading) const {
+  std::vector<std::string> titles;
+  for (; heading; heading = headings[*heading].parent) titles.push_back(sections[*heading].title);
+  std::reverse(titles.begin(), titles.end());
+  return titles;
+}
+
+std::string_view Structure::language_under(std::optional<std::size_t> heading) const {
+  for (; heading; heading = headings[*heading].parent) {
+    const std::optional<Tab>& tab = headings[*heading].tab;
+    if (tab && !tab->language.empty()) return tab->language;
+  }
+  return {};
+}
+
+std::string Structure::fragment_for(std::optional<std::size_t> heading) const {
+  while (heading && headings[*heading].tab) heading = headings[*heading].parent;
+  return heading ? '#' + headings[*heading].anchor : "";
 }
 
 }  // namespace devknowledge::markdown

@@ -5,16 +5,50 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Words as a reader would match them. Only ASCII has letter case here, whatever the locale.
 namespace devknowledge::markdown {
 
 constexpr bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_small(char c) { return c >= 'a' && c <= 'z'; }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr char as_small(char c) { return is_capital(c) ? static_cast<char>(c - 'A' + 'a') : c; }
 constexpr bool is_word_byte(char c) {
-  return is_small(c) || is_capital(c) || (c >= '0' && c <= '9') ||
-         static_cast<unsigned char>(c) >= 0x80;
+  return is_small(c) || is_capital(c) || is_digit(c) || static_cast<unsigned char>(c) >= 0x80;
+}
+
+constexpr std::string_view trimmed(std::string_view text) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// The parts of `text` between any of `separators`. None is empty.
+inline std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  while (!text.empty()) {
+    const std::size_t size = std::min(text.find_first_of(separators), text.size());
+    if (size > 0) parts.push_back(text.substr(0, size));
+    text.remove_prefix(std::min(size + 1, text.size()));
+  }
+  return parts;
+}
+
+/// Whether `word` is in `list`, whose words have spaces between them.
+inline bool is_one_of(std::string_view word, std::string_view list) {
+  const std::vector<std::string_view> words = split(list, " ");
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+/// The letters and digits of `text` in small letters, and any of `signs`.
+inline std::string spelling(std::string_view text, std::string_view signs = {}) {
+  std::string result;
+  for (const char c : text) {
+    if (is_word_byte(c) || signs.find(c) != signs.npos) result += as_small(c);
+  }
+  return result;
 }
 
 /// The form that "create", "creates", "creating" and "creation" share. It starts as the word does.

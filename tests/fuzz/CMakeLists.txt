@@ -37,9 +37,17 @@ foreach(name errors filters masks names replies sse stored times)
 endforeach()
 
 if(devknowledge_BUILD_MARKDOWN)
-  devknowledge_fuzzer(server
-    ${src}/markdown/page.cpp ${src}/markdown/pieces.cpp ${src}/markdown/ranking.cpp
-    ${src}/markdown/sections.cpp ${src}/markdown/structure.cpp ${src}/mcp_server/page_replies.cpp
+  # What a Page is made of. The rest of the add-on needs a Client.
+  get_target_property(page_sources devknowledge_markdown SOURCES)
+  list(FILTER page_sources EXCLUDE REGEX "context|packing")
+  list(TRANSFORM page_sources PREPEND ${src}/markdown/)
+  add_library(devknowledge_fuzzed_pages STATIC ${page_sources})
+  devknowledge_configure(devknowledge_fuzzed_pages)
+  target_link_libraries(devknowledge_fuzzed_pages PUBLIC devknowledge_fuzzed PRIVATE md4c::md4c)
+
+  devknowledge_fuzzer(pages)
+  target_link_libraries(pages_fuzzer PRIVATE devknowledge_fuzzed_pages)
+  devknowledge_fuzzer(server ${src}/mcp_server/page_replies.cpp
     ${src}/mcp_server/protocol.cpp ${src}/mcp_server/tool_schema.cpp)
-  target_link_libraries(server_fuzzer PRIVATE md4c::md4c nlohmann_json::nlohmann_json)
+  target_link_libraries(server_fuzzer PRIVATE devknowledge_fuzzed_pages nlohmann_json::nlohmann_json)
 endif()

@@ -167,6 +167,13 @@ TEST(Excerpts, AnyTextAndBudgetGiveValidTextWithinItAndPagingGivesTheWhole) {
       ASSERT_EQ(as_utf8(text), text);
     };
     check(page.outline(budget));
+    std::string joined;
+    const auto chunks = page.chunks({budget});
+    for (const Chunk& chunk : chunks.value()) {
+      check(chunk.text);
+      joined += chunk.text;
+    }
+    ASSERT_EQ(joined, page.text());
     check(page.excerpt({budget, "word 日"}).value().text);
     for (std::optional<std::size_t> offset = 0; offset;) {
       const Excerpt part = page.excerpt({.max_bytes = budget, .offset = offset}).value();

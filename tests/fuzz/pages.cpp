@@ -1,0 +1,44 @@
+// The first line is a query, a section's name and a language at once. The rest is a page.
+#include <set>
+
+#include "devknowledge/markdown.hpp"
+#include "fuzz.hpp"
+
+namespace devknowledge::fuzz {
+namespace {
+
+void check_chunks(const markdown::Page& page, std::size_t max_bytes) {
+  std::string joined;
+  std::set<std::string> ids;
+  const auto chunks = page.chunks({max_bytes});
+  for (const markdown::Chunk& chunk : *chunks) {
+    REQUIRE(!chunk.text.empty() && chunk.text.size() <= max_bytes && is_utf8(chunk.text));
+    REQUIRE(chunk.offset == joined.size() && ids.insert(chunk.id).second);
+    REQUIRE(chunk.url.empty() || page.find(chunk.url).ok());
+    joined += chunk.text;
+  }
+  REQUIRE(joined == page.text());
+}
+
+}  // namespace
+
+void check(std::string_view input) {
+  const std::string name(take_line(input));
+  const std::size_t max_bytes = 4 + name.size() * 16;
+  const markdown::Page page{std::string(input)};
+  check_chunks(page, max_bytes);
+  for (const markdown::Section& section : page.sections()) {
+    REQUIRE(section.begin < section.end && section.end <= page.text().size());
+    REQUIRE(is_utf8(section.title));
+  }
+  for (const markdown::Sample& sample : page.samples()) REQUIRE(is_utf8(sample.code));
+  for (const std::string& link : markdown::links(page.text())) REQUIRE(is_utf8(link));
+  REQUIRE(page.outline(max_bytes).size() <= max_bytes);
+  for (const markdown::ExcerptRequest& request : std::vector<markdown::ExcerptRequest>{
+           {.max_bytes = max_bytes, .query = name}, {.max_bytes = max_bytes, .section = name}}) {
+    const Result<markdown::Excerpt> part = page.excerpt(request);
+    REQUIRE(!part || (part->text.size() <= max_bytes && is_utf8(part->text)));
+  }
+}
+
+}  // namespace devknowledge::fuzz
