@@ -47,6 +47,8 @@ if(devknowledge_BUILD_TOOL)
 endif()
 if(devknowledge_BUILD_MIRROR)
   set(devknowledge_BUILD_MARKDOWN ON)
+  devknowledge_part(WITH_FTS5 "Search mirrors with SQLite" DEFAULT AUTO
+                    NEEDS "SQLite::SQLite3:SQLite3 3.24")
 endif()
 
 # The emulator, which the tests, the examples and the tool all use.

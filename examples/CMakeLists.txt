@@ -6,6 +6,12 @@ endforeach()
 target_link_libraries(example_testing PRIVATE devknowledge::testing)
 target_link_libraries(example_under_pressure PRIVATE devknowledge::testing)
 
+if(TARGET devknowledge::mirror)
+  add_executable(example_ingest ingest.cpp)
+  devknowledge_configure(example_ingest)
+  target_link_libraries(example_ingest PRIVATE devknowledge::mirror)
+endif()
+
 find_path(devknowledge_asio_folder asio/bind_cancellation_slot.hpp)
 if(devknowledge_asio_folder)
   add_executable(example_asio asio.cpp)

@@ -36,3 +36,7 @@ foreach(part markdown mirror otel sqlite redis grpc tool)
     add_subdirectory(${part})
   endif()
 endforeach()
+
+if(devknowledge_BUILD_MIRROR)
+  add_subdirectory(mirror_reader)
+endif()

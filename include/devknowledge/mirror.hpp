@@ -67,4 +67,20 @@ Report save(const Client& client, const std::filesystem::path& folder,
             const std::vector<Document>& pages, const Job& job = {},
             const CallOptions& options = {});
 
+/// Options for a Client that reads the folder in place of the service: its transport(), with no
+/// credentials, quota or cache. Every call sees the files as they are then.
+ClientOptions client_options(const std::filesystem::path& folder,
+                             const std::filesystem::path& spare_folder = {});
+
+/// Serves gets and searches from a folder, with views, masks, filters and paging, and uses no
+/// network. A page that it lacks is NOT_FOUND, with the reason "NOT_IN_MIRROR". A search matches
+/// words, not meaning, and an answer is the best passages. Client::status() is INVALID_ARGUMENT if
+/// there is no such folder.
+///
+/// The first search builds an index in the folder, and later ones keep it up to date. If the folder
+/// cannot be written, the index goes below `spare_folder`; without that, it lasts as long as the
+/// client. In a build without SQLite, searches and answers are UNIMPLEMENTED.
+TransportFactory transport(const std::filesystem::path& folder,
+                           const std::filesystem::path& spare_folder = {});
+
 }  // namespace devknowledge::mirror

@@ -54,7 +54,7 @@ void add_missing_fields(const Document& known, Document& page) {
 
 }  // namespace
 
-Result<std::vector<std::string>> page_paths(const fs::path& root) {
+Result<std::vector<std::string>> page_paths(const fs::path& root, bool (*is_wanted)(std::string_view path)) {
   const fs::path top = root / "";
   const std::size_t top_size = to_text(top).size();
   std::vector<std::string> paths;
@@ -64,7 +64,7 @@ Result<std::vector<std::string>> page_paths(const fs::path& root) {
     std::string path = to_text(entry->path()).substr(top_size);
     const std::size_t file_name = path.rfind('/') + 1;
     std::error_code ignored;
-    if (path[file_name] == '.') {
+    if (path[file_name] == '.' || (is_wanted != nullptr && !is_wanted(path))) {
       entry.disable_recursion_pending();
     } else if ((is_json_path(path) || detail::lower(extension_of(path)) == ".md") &&
                entry->is_regular_file(ignored)) {

@@ -10,8 +10,8 @@ namespace devknowledge::corpus {
 
 /// The paths below `root`, with slashes and sorted, of the Markdown and JSON files that may be
 /// pages. Hidden files and links to folders are left out, and so is JSON beside the same page in
-/// Markdown.
-Result<std::vector<std::string>> page_paths(const std::filesystem::path& root);
+/// Markdown. If `is_wanted` is set, it is asked about each file and folder.
+Result<std::vector<std::string>> page_paths(const std::filesystem::path& root, bool (*is_wanted)(std::string_view path) = nullptr);
 
 /// Where a folder keeps the catalog of its Markdown files, or that of its JSON files.
 std::filesystem::path catalog_path(const std::filesystem::path& root, bool json);
@@ -21,6 +21,8 @@ class Folder {
  public:
   /// Fails on a catalog that is damaged or of a later format.
   static Result<Folder> open(std::filesystem::path root);
+
+  const std::filesystem::path& root() const { return root_; }
 
   /// The catalog's entry for the file at `path`; empty if there is none.
   std::string_view catalog_entry(const std::string& path) const;

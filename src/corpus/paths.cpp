@@ -29,6 +29,12 @@ bool is_changed_by_system(std::string_view segment, std::size_t index) {
 bool is_changed_by_system(std::string_view /*segment*/, std::size_t /*index*/) { return false; }
 #endif
 
+std::string percent_escape(char c) {
+  std::array<char, 4> escape{};
+  std::snprintf(escape.data(), escape.size(), "%%%02X", static_cast<unsigned char>(c));
+  return escape.data();
+}
+
 // Percent-escapes a segment of a name, as one entry of a folder or, if it is too long, as several.
 // No escape ends in '%', which marks an empty segment and an entry that the next one continues.
 std::string escape_segment(std::string_view segment, std::size_t risky_dot) {
@@ -38,11 +44,13 @@ std::string escape_segment(std::string_view segment, std::size_t risky_dot) {
     const char c = segment[i];
     const bool inside_character = (static_cast<unsigned char>(c) & 0xc0U) == 0x80;
     if (entry.size() >= (inside_character ? 240U : 230U)) path += std::exchange(entry, "") + "%/";
-    std::array<char, 4> escape{};
-    std::snprintf(escape.data(), escape.size(), "%%%02X", static_cast<unsigned char>(c));
     const bool plain = is_plain(c) && i != risky_dot && !(c == '.' && entry.empty()) &&
                        !is_changed_by_system(segment, i);
-    entry += plain ? std::string_view(&c, 1) : escape.data();
+    if (plain) {
+      entry += c;
+    } else {
+      entry += percent_escape(c);
+    }
   }
   return path + entry;
 }

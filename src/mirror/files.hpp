@@ -13,6 +13,9 @@ namespace devknowledge::mirror {
 
 namespace fs = std::filesystem;
 
+/// For what belongs to one copy of a mirror, such as its lock and its index. Git ignores it.
+inline fs::path local_folder_of(const fs::path& root) { return root / ".devknowledge" / "local"; }
+
 Status cannot_write(const fs::path& path, const std::string& reason);
 /// A full disk is DATA_LOSS.
 Status cannot_write(const fs::path& path, std::error_code error);

@@ -31,12 +31,9 @@ class OutDir {
 
   const fs::path& root() const { return root_; }
   const Form& form() const { return form_; }
-  /// For the folder's own files.
-  fs::path own_folder() const { return root_ / ".devknowledge"; }
   /// For what lasts only until a run has finished. Git ignores it.
-  fs::path run_folder() const { return own_folder() / "run"; }
-  /// For what belongs to this copy of the folder, such as its lock. Git ignores it.
-  fs::path local_folder() const { return own_folder() / "local"; }
+  fs::path run_folder() const { return root_ / ".devknowledge" / "run"; }
+  fs::path local_folder() const { return local_folder_of(root_); }
 
   /// Makes the folder for a run, and checks that it can be written to. The lock must be held.
   Status begin_run() const;

@@ -54,6 +54,8 @@ struct Folder : ::testing::Test {
     fs::copy(fs::path(DEVKNOWLEDGE_SAMPLES) / name, folder.path(), fs::copy_options::recursive);
   }
 
+  Client reader() const { return Client(client_options(folder.path())); }
+
   Rig rig{0};
   TempFolder folder;
   Job job{.names = {root}, .follow = {root}};

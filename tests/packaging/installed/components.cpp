@@ -31,6 +31,7 @@ int main() {
 #ifdef HAS_mirror
   const dk::Document page{.name = "a.test/tea", .content = "Brew tea."};
   if (!dk::mirror::save(client, "mirror", {page}).status.ok()) return 1;
+  if (!dk::Client(dk::mirror::client_options("mirror")).get(page.name)) return 1;
 #endif
   std::cout << dk::version << " found "
             << client.search_page("create a bucket").value().results.at(0).parent << '\n';

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <stop_token>
+
+#include "pages.hpp"
+#include "tables.hpp"
+
+namespace devknowledge::mirror {
+
+/// Makes the tables in an empty database.
+void create_index(Database& database);
+
+/// Makes the index agree with the files, and reads only those whose stamps have changed. After a
+/// stop it keeps what it has done, and fails with CANCELLED. Errors are left in the database.
+void update_index(Database& database, const corpus::Folder& folder, const Listing& listing,
+                  const std::stop_token& stop);
+
+}  // namespace devknowledge::mirror

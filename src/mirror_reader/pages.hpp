@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "corpus/folder.hpp"
+
+// Which files of a mirror are its pages: those that lie where a run would save them, and that no
+// symbolic link leads to. A clone of a stranger's repository may hold a link to anywhere.
+namespace devknowledge::mirror {
+
+struct PageFile {
+  std::string path;   ///< Below the mirror's folder.
+  std::string stamp;  ///< Empty if the file is so new that it could change again unseen.
+};
+
+struct Listing {
+  std::vector<PageFile> files;
+  std::string stamp;  ///< Of all the files and the catalogs. Empty if any of theirs is.
+};
+
+/// The files that may be pages. Fails if there are none.
+Result<Listing> list_files(const std::filesystem::path& root);
+
+/// Each fails with NOT_FOUND, for the reason "NOT_IN_MIRROR", if there is no page that can be read.
+/// @{
+Result<Document> page_at(const corpus::Folder& folder, const std::string& path);
+Result<Document> page_named(const corpus::Folder& folder, const std::string& name);
+/// @}
+
+}  // namespace devknowledge::mirror
