@@ -29,6 +29,14 @@ struct Section {
   bool operator==(const Section&) const = default;
 };
 
+/// A section as a reader would refer to it.
+struct SectionLink {
+  std::vector<std::string> headings{};  ///< From the top down to its own.
+  /// Such as "#limits_2", for a URL or Page::find(). A tab has that of the heading above it.
+  std::string fragment{};
+  std::size_t bytes = 0;
+};
+
 /// Which part of a page is wanted.
 struct ExcerptRequest {
   std::size_t max_bytes = unlimited;  ///< For all of Excerpt::text. At least 4.
@@ -36,6 +44,11 @@ struct ExcerptRequest {
   std::string section{};              ///< Only this one; see Page::find().
   /// Read on from the block that holds this byte of the page. The query is then not used.
   std::optional<std::size_t> offset{};
+  /// Such as "go", "C++" or a tab's label. Of each sample that has such a tab, the other tabs are
+  /// left out, and a last line names them. If this is empty, the languages in the query count.
+  std::string language{};
+  /// Stop after what matches the query well, which is usually about 4,000 bytes, even if more fits.
+  bool best_only = false;
 };
 
 /// A page, or parts of it.
@@ -48,6 +61,9 @@ struct Excerpt {
   bool matched = false;   ///< The query chose the parts. If no word matches, you get the start.
   /// Where to read on. Nothing at the end, or if the query chose the parts.
   std::optional<std::size_t> next_offset{};
+  SectionLink place{};  ///< The section that was asked for, or else the query's best. May be empty.
+  /// If the query chose the parts: up to four sections that match but are not shown whole.
+  std::vector<SectionLink> next_best{};
 };
 
 /// How to cut a page for an index.
@@ -76,6 +92,12 @@ struct Sample {
   std::vector<std::string> headings{};  ///< From the top down. A tab's label counts as one.
 };
 
+/// How an outline shows the tabs of samples.
+enum class OutlineTabs {
+  Nested,     ///< Each under its heading.
+  InOneLine,  ///< Each label once, in a last line.
+};
+
 struct Structure;
 
 /// A parsed page: immutable, and cheap to copy. It uses no network, and takes time in step with its
@@ -90,13 +112,20 @@ class Page {
   const std::vector<Section>& sections() const;
 
   /// The section that `name` means: a title, a path such as "Create a table > Go", a "#fragment" or
-  /// a URL with one. Letter case and punctuation do not matter. NOT_FOUND if no heading matches,
-  /// and INVALID_ARGUMENT, with the choices, if several do.
+  /// a URL with one. Letter case and punctuation do not matter, apart from signs as in "C#" and
+  /// "!=". A fragment is an anchor that the page declares, or spells a title; "#limits_2" is the
+  /// second "Limits". An anchor above the first heading means the whole page, with level 0.
+  /// NOT_FOUND if nothing matches, and INVALID_ARGUMENT, with the choices, if several titles do.
   Result<Section> find(std::string_view name) const;
+
+  /// For a name that find() does not know: up to three sections whose titles share words with it,
+  /// likeliest first.
+  std::vector<SectionLink> guess(std::string_view name) const;
 
   /// The titles and sizes of the sections, as a nested list. If it does not fit, the deepest levels
   /// go first, and its last line counts what is left out.
-  std::string outline(std::size_t max_bytes = unlimited) const;
+  std::string outline(std::size_t max_bytes = unlimited,
+                      OutlineTabs tabs = OutlineTabs::Nested) const;
 
   /// Cuts between blocks. A block that takes over three quarters of the budget is cut between lines
   /// or rows, and keeps its fences or header. Fails as find() does, and with INVALID_ARGUMENT for a
@@ -107,8 +136,8 @@ class Page {
   /// chunks near it. INVALID_ARGUMENT for a size that is too small.
   Result<std::vector<Chunk>> chunks(const ChunkRequest& request = {}) const;
 
-  /// In page order.
-  std::vector<Sample> samples() const;
+  /// In page order. `language` leaves out the other tabs of each sample that has this one.
+  std::vector<Sample> samples(const std::string& language = {}) const;
 
  private:
   std::shared_ptr<const Structure> structure_;
@@ -141,11 +170,12 @@ struct Context {
 /// from retries and from finding a page that is gone. The timeout covers them all. A hit's own text
 /// stands in if its page is gone, or has not come by then or within five seconds. Fails as the
 /// search does, and with INVALID_ARGUMENT if `max_bytes` is too small for any passage.
+/// `language` is as in ExcerptRequest: a hit in another tab gives way to the tab in that language.
 /// @{
 Result<Context> context(const Client& client, SearchRequest question, std::size_t max_bytes,
-                        const CallOptions& options = {});
+                        const CallOptions& options = {}, const std::string& language = {});
 Future<Context> context_async(const Client& client, SearchRequest question, std::size_t max_bytes,
-                              const CallOptions& options = {});
+                              const CallOptions& options = {}, const std::string& language = {});
 /// @}
 
 }  // namespace devknowledge::markdown

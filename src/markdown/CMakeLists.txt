@@ -3,6 +3,7 @@ devknowledge_library(markdown
   chunks.cpp
   context.cpp
   entities.cpp
+  guessing.cpp
   languages.cpp
   links.cpp
   nesting.cpp

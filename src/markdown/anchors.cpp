@@ -4,6 +4,7 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "devknowledge/names.hpp"
 #include "entities.hpp"
 #include "words.hpp"
 
@@ -146,7 +147,16 @@ void name_headings(Structure& page) {
   }
 }
 
-std::optional<std::size_t> follow_fragment(const Structure& page, std::string_view fragment) {
+std::optional<std::string_view> fragment_in(std::string_view name) {
+  const bool is_url = name.starts_with("https://") || name.starts_with("http://");
+  const std::size_t hash = name.find('#');
+  if (hash == name.npos || !(is_url || hash == 0) || name.find(' ') != name.npos)
+    return std::nullopt;
+  return name.substr(hash + 1);
+}
+
+std::optional<std::size_t> follow_fragment(const Structure& page, std::string_view escaped) {
+  const std::string fragment = percent_decoded(escaped);
   for (const Anchor& anchor : page.anchors) {
     if (anchor.name == fragment) return anchor.offset;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,10 @@ std::string take_anchor(std::string& title);
 /// Moves each anchor that stands alone above a heading to that heading, and sets Heading::anchor.
 void name_headings(Structure& page);
 
+/// What follows the "#", if `name` is a "#fragment" or a URL with one, and not a title.
+std::optional<std::string_view> fragment_in(std::string_view name);
+
 /// The offset that a fragment, without its "#", points to.
-std::optional<std::size_t> follow_fragment(const Structure& page, std::string_view fragment);
+std::optional<std::size_t> follow_fragment(const Structure& page, std::string_view escaped);
 
 }  // namespace devknowledge::markdown

@@ -25,17 +25,17 @@ std::vector<std::string> names_behind(const Hits& hits) {
   return names;
 }
 
-Result<Context> assemble(const Result<Hits>& hits, Pages results, std::size_t max_bytes) {
+Result<Context> assemble(const Result<Hits>& hits, Pages results, const Wishes& wishes) {
   std::vector<Document> pages;
   for (Result<Document>& page : results) {
     if (page.status().code() == StatusCode::Cancelled) return page.status();
     if (page) pages.push_back(std::move(*page));
   }
-  Result<Context> packed = pack(*hits, std::move(pages), max_bytes);
+  Result<Context> packed = pack(*hits, std::move(pages), wishes);
   const auto has_text = [](const DocumentChunk& hit) { return !hit.content.empty(); };
   if (packed->passages.empty() && std::any_of(hits->begin(), hits->end(), has_text)) {
     return Status(StatusCode::InvalidArgument,
-                  "A budget of " + std::to_string(max_bytes) + " bytes holds no passage.");
+                  "A budget of " + std::to_string(wishes.max_bytes) + " bytes holds no passage.");
   }
   packed.inherit_age(hits);
   for (const Result<Document>& page : results) packed.inherit_age(page);
@@ -45,7 +45,8 @@ Result<Context> assemble(const Result<Hits>& hits, Pages results, std::size_t ma
 }  // namespace
 
 Future<Context> context_async(const Client& client, SearchRequest question, std::size_t max_bytes,
-                              const CallOptions& options) {
+                              const CallOptions& options, const std::string& language) {
+  const Wishes wishes{max_bytes, question.data().text, language};
   const std::size_t limit = question.limit().value_or(default_hits);
   question.limit(limit).fields({});
   CallOptions steps = client.for_steps(options);
@@ -64,15 +65,15 @@ Future<Context> context_async(const Client& client, SearchRequest question, std:
     Future<Pages> fetch = copy->batch_get_async(names_behind(*hits), steps);
     copy.reset();
     fetch.then(
-        [=](Result<Pages> pages) { promise.set(assemble(hits, std::move(*pages), max_bytes)); });
+        [=](Result<Pages> pages) { promise.set(assemble(hits, std::move(*pages), wishes)); });
   };
   client.search_page_async(std::move(question), steps).then(std::move(widen));
   return promise.future();
 }
 
 Result<Context> context(const Client& client, SearchRequest question, std::size_t max_bytes,
-                        const CallOptions& options) {
-  return context_async(client, std::move(question), max_bytes, options).get();
+                        const CallOptions& options, const std::string& language) {
+  return context_async(client, std::move(question), max_bytes, options, language).get();
 }
 
 }  // namespace devknowledge::markdown

@@ -30,6 +30,12 @@ class Nester {
  private:
   const std::string& title(std::size_t index) const { return page_.sections[index].title; }
 
+  // An empty tab, such as "Client libraries", holds the languages that follow it.
+  bool is_holder(std::size_t index) const {
+    return body_of(page_, index).empty() && index + 1 < page_.headings.size() &&
+           page_.headings[index + 1].tab;
+  }
+
   void close_down_to(std::size_t depth, std::size_t offset) {
     for (; open_.size() > depth; open_.pop_back()) page_.sections[open_.back()].end = offset;
   }
@@ -49,10 +55,8 @@ class Nester {
       labels_.clear();
     }
     Tab& tab = *page_.headings[index].tab;
-    // An empty tab, such as "Client libraries", holds the languages that follow it.
-    const bool is_holder = body_of(page_, index).empty();
-    const bool is_held = open_.size() > owner_depth_ && !is_holder && !tab.language.empty() &&
-                         body_of(page_, open_[owner_depth_]).empty();
+    const bool is_held = open_.size() > owner_depth_ && !is_holder(index) &&
+                         !tab.language.empty() && is_holder(open_[owner_depth_]);
     open(index, owner_depth_ + (is_held ? 1 : 0));
     tab_depth_ = open_.size();
     tab.sample = samples.size() - 1;

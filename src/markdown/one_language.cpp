@@ -48,10 +48,11 @@ OneLanguage::OneLanguage(const Structure& page, Span range, const std::string& l
   }
 }
 
-bool OneLanguage::hides(std::size_t offset) const {
+std::optional<Span> OneLanguage::kept_instead(std::size_t offset) const {
   const auto tab = std::partition_point(left_out_.begin(), left_out_.end(),
                                         [offset](auto& t) { return t.span.end <= offset; });
-  return tab != left_out_.end() && tab->span.holds(offset);
+  if (tab == left_out_.end() || !tab->span.holds(offset)) return std::nullopt;
+  return tab->kept;
 }
 
 std::size_t OneLanguage::hidden_bytes() const {
@@ -76,9 +77,10 @@ std::string OneLanguage::note(const std::function<bool(Span)>& is_shown) const {
 }
 
 std::size_t OneLanguage::note_room() const {
+  if (left_out_.empty()) return 0;
   const std::string longest = note([](Span /*kept*/) { return true; });
-  if (longest.find(list_cut) == longest.npos) return longest.size();
-  return list_start.size() + max_list_bytes + list_cut.size() + list_end.size();
+  if (longest.find(list_cut) == longest.npos) return 2 + longest.size();
+  return 2 + list_start.size() + max_list_bytes + list_cut.size() + list_end.size();
 }
 
 }  // namespace devknowledge::markdown

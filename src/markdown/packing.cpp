@@ -17,10 +17,11 @@ namespace {
 
 // A text that passages are taken from: a page, or a hit whose page is not at hand.
 struct Source {
-  Source(Passage about, std::string text, std::size_t max_bytes)
+  Source(Passage about, std::string text, const Wishes& wishes)
       : passage(std::move(about)),
         page(std::move(text)),
-        selection(page, {0, page.text.size()}, max_bytes / 2,
+        selection(page, {0, page.text.size()}, wishes.max_bytes / 2,
+                  OneLanguage(page, {0, page.text.size()}, wishes.language, wishes.query),
                   passage.widened ? Selection::Markers::WithOffsets : Selection::Markers::Plain) {}
 
   std::string header() const {
@@ -66,9 +67,23 @@ std::optional<Span> locate(std::string_view hit, std::string_view page) {
   return Span{at, at + longest.size()};
 }
 
+// A hit in a tab that is left out moves to the tab that is kept.
+Place place_in(Source& source, Span hit) {
+  const std::vector<Piece>& pieces = source.selection.pieces();
+  if (const std::optional<Span> kept = source.selection.wanted().kept_instead(hit.begin)) {
+    const std::size_t heading = piece_at(pieces, kept->begin);
+    const std::size_t last = source.selection.with_what_it_introduces(heading);
+    return {&source, heading, last};
+  }
+  const auto after = std::partition_point(pieces.begin(), pieces.end(),
+                                          [hit](const Piece& p) { return p.span.begin < hit.end; });
+  return {&source, piece_at(pieces, hit.begin),
+          static_cast<std::size_t>(after - pieces.begin()) - 1};
+}
+
 class Packer {
  public:
-  Packer(std::vector<Document> pages, std::size_t max_bytes) : max_bytes_(max_bytes) {
+  Packer(std::vector<Document> pages, const Wishes& wishes) : wishes_(wishes) {
     for (Document& page : pages) pages_.emplace(page.name, std::move(page));
   }
 
@@ -88,6 +103,7 @@ class Packer {
     Context context;
     for (Source& source : sources_) {
       if (source.selection.empty()) continue;
+      source.selection.close_small_gaps(source.selection.size() + room());
       source.passage.text = source.selection.text();
       while (!context.text.empty() && !context.text.ends_with("\n\n")) context.text += '\n';
       context.text += source.header() + source.passage.text;
@@ -98,7 +114,7 @@ class Packer {
 
  private:
   std::size_t room() const {
-    std::size_t left = max_bytes_;
+    std::size_t left = wishes_.max_bytes;
     for (const Source& source : sources_) left -= source.size();
     return left;
   }
@@ -109,14 +125,13 @@ class Packer {
     const std::optional<Span> span =
         page != pages_.end() ? locate(hit.content, page->second.content) : std::nullopt;
     if (!span) {
-      Source& own = sources_.emplace_back(std::move(about), hit.content, max_bytes_);
+      Source& own = sources_.emplace_back(std::move(about), hit.content, wishes_);
       return {&own, 0, own.selection.pieces().size() - 1};
     }
     about.widened = true;
     Source*& source = parsed_[hit.parent];
-    if (source == nullptr) source = &sources_.emplace_back(about, page->second.content, max_bytes_);
-    const std::vector<Piece>& pieces = source->selection.pieces();
-    return {source, piece_at(pieces, span->begin), piece_at(pieces, span->end - 1)};
+    if (source == nullptr) source = &sources_.emplace_back(about, page->second.content, wishes_);
+    return place_in(*source, *span);
   }
 
   // Takes the hit itself, then what leads up to it in its section, then the rest of that.
@@ -139,12 +154,22 @@ class Packer {
     for (std::size_t i = place.first; i > 0 && !is_heading(i); --i) {
       if (!take(i - 1)) break;
     }
-    for (std::size_t i = last + 1; i < pieces.size() && !is_heading(i); ++i) {
-      if (!take(i)) break;
+    const auto take_to_next_heading = [&](std::size_t i) {
+      while (i < pieces.size() && !is_heading(i) && take(i)) ++i;
+      return i;
+    };
+    const std::size_t next = take_to_next_heading(last + 1);
+    // A tab needs the text that leads up to its sample, and that text needs one tab.
+    const std::optional<std::size_t> heading =
+        is_heading(place.first) ? place.first : pieces[place.first].needs;
+    if (heading && pieces[*heading].is_tab) {
+      if (const auto owner = pieces[*heading].needs) take_to_next_heading(*owner + 1);
+    } else if (next < pieces.size() && pieces[next].is_tab && take(next)) {
+      take_to_next_heading(selection.with_what_it_introduces(next) + 1);
     }
   }
 
-  std::size_t max_bytes_;
+  const Wishes& wishes_;
   std::map<std::string, Document> pages_;
   std::map<std::string, Source*> parsed_;
   std::list<Source> sources_;
@@ -155,8 +180,8 @@ class Packer {
 }  // namespace
 
 Context pack(const std::vector<DocumentChunk>& hits, std::vector<Document> pages,
-             std::size_t max_bytes) {
-  Packer packer(std::move(pages), max_bytes);
+             const Wishes& wishes) {
+  Packer packer(std::move(pages), wishes);
   for (const DocumentChunk& hit : hits) packer.add(hit);
   return packer.finish();
 }

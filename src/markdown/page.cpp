@@ -1,12 +1,23 @@
 #include <algorithm>
+#include <map>
+#include <set>
 #include <utility>
 
+#include "anchors.hpp"
 #include "devknowledge/utf8.hpp"
 #include "ranking.hpp"
 #include "selection.hpp"
 
 namespace devknowledge::markdown {
 namespace {
+
+constexpr std::size_t max_next_best = 4;
+constexpr double fair_share_of_best = 0.2;
+// For ExcerptRequest::best_only.
+constexpr std::size_t max_best_bytes = 5000;
+constexpr std::size_t short_text_bytes =
+    3000;  // Choosing would save less than a second call costs.
+constexpr double good_share_of_best = 0.4;
 
 // A label such as "Example" is no use without the block after it.
 std::size_t end_of_thought(const Selection& selection, std::size_t first) {
@@ -18,15 +29,78 @@ std::size_t end_of_thought(const Selection& selection, std::size_t first) {
   return is_label ? selection.with_what_it_introduces(last + 1) : last;
 }
 
-Excerpt best_parts(const Structure& page, Span range, const ExcerptRequest& request) {
-  Selection selection(page, range, request.max_bytes);
-  for (const Choice& choice : rank(page, selection.pieces(), as_utf8(request.query))) {
+// The part of a page that a request is about, and the room for it.
+struct Scope {
+  const Structure& page;
+  Span range;
+  OneLanguage wanted;
+  std::size_t max_bytes;
+
+  Selection selection(std::size_t bytes) const { return {page, range, bytes, wanted}; }
+};
+
+// Tabs count as the heading above them.
+std::optional<std::size_t> topic_of(const Structure& page, const Piece& piece) {
+  std::optional<std::size_t> heading = page.last_heading_at(piece.span.begin);
+  while (heading && page.headings[*heading].tab) heading = page.headings[*heading].parent;
+  return heading;
+}
+
+std::vector<SectionLink> next_best(const Structure& page, const Selection& selection,
+                                   const std::vector<Choice>& choices) {
+  std::vector<SectionLink> links;
+  std::set<std::size_t> named;
+  for (const Choice& choice : choices) {
+    if (links.size() == max_next_best) break;
+    if (choice.worth < fair_share_of_best * choices.front().worth) break;
+    if (selection.has(choice.piece)) continue;
+    const std::optional<std::size_t> topic = topic_of(page, selection.pieces()[choice.piece]);
+    if (topic && named.insert(*topic).second) links.push_back(page.link_to(topic));
+  }
+  return links;
+}
+
+// Takes a section as far as it fits, without its subsections, and with one tab of each sample.
+void take_section(const Structure& page, Selection& selection, std::size_t first,
+                  std::size_t limit) {
+  const std::vector<Piece>& pieces = selection.pieces();
+  std::map<std::size_t, std::size_t> tab_of_sample;
+  for (std::size_t index = first; index < pieces.size(); ++index) {
+    const Piece& piece = pieces[index];
+    if (index > first && piece.role == Piece::Role::Heading && !piece.is_tab) return;
+    if (piece.introduces()) continue;
+    const std::optional<std::size_t> owner = page.owner_at(piece.span.begin);
+    if (owner && page.headings[*owner].tab) {
+      const std::size_t sample = page.headings[*owner].tab->sample;
+      if (tab_of_sample.try_emplace(sample, *owner).first->second != *owner) continue;
+    }
+    if (!selection.take(index, end_of_thought(selection, index), limit)) return;
+  }
+}
+
+Excerpt best_parts(const Scope& scope, const ExcerptRequest& request) {
+  const std::size_t limit =
+      std::min(scope.max_bytes, request.best_only ? max_best_bytes : unlimited);
+  Selection selection = scope.selection(limit);
+  const std::vector<Choice> choices = rank(scope.page, selection.pieces(), as_utf8(request.query));
+  if (choices.empty()) return {};
+  const Piece& best = selection.pieces()[choices.front().piece];
+  if (best.role == Piece::Role::Heading) {
+    take_section(scope.page, selection, choices.front().piece, limit / 3 * 2);
+  }
+  for (const Choice& choice : choices) {
+    const bool matches_well = choice.worth >= good_share_of_best * choices.front().worth;
+    if (request.best_only && !matches_well) break;
     if (choice.follows && !selection.has(choice.piece - 1)) continue;
     if (selection.has(choice.piece)) continue;
-    selection.take(choice.piece, end_of_thought(selection, choice.piece), request.max_bytes);
+    selection.take(choice.piece, end_of_thought(selection, choice.piece), limit);
   }
   if (selection.empty()) return {};
-  return {.text = selection.text(), .matched = true};
+  selection.close_small_gaps(limit);
+  return {.text = selection.text(),
+          .matched = true,
+          .place = scope.page.link_to(topic_of(scope.page, best)),
+          .next_best = next_best(scope.page, selection, choices)};
 }
 
 // For a budget in which no piece fits under its headings.
@@ -40,18 +114,50 @@ Excerpt bare_text(const Structure& page, Span rest, std::size_t max_bytes) {
   return {.text = std::move(text), .next_offset = end};
 }
 
-Excerpt read_on(const Structure& page, Span range, std::size_t offset, std::size_t max_bytes) {
-  Selection selection(page, range, max_bytes);
+Excerpt read_on(const Scope& scope, std::size_t offset) {
+  Selection selection = scope.selection(scope.max_bytes);
   const std::vector<Piece>& pieces = selection.pieces();
-  std::size_t end = offset;
-  for (std::size_t next = piece_at(pieces, offset); next < pieces.size();) {
+  // If only hidden tabs remain, the last piece that is shown stands for them.
+  std::size_t next = std::min(piece_at(pieces, offset), pieces.size() - 1);
+  while (next < pieces.size()) {
     const std::size_t last = selection.with_what_it_introduces(next);
-    if (!selection.take(next, last, max_bytes)) break;
-    end = pieces[last].span.end;
+    if (!selection.take(next, last, scope.max_bytes)) break;
     next = last + 1;
   }
-  if (selection.empty()) return bare_text(page, {offset, range.end}, max_bytes);
-  return {.text = selection.text(), .next_offset = end};
+  if (selection.empty()) return bare_text(scope.page, {offset, scope.range.end}, scope.max_bytes);
+  return {.text = selection.text(),
+          .next_offset = next < pieces.size() ? pieces[next].span.begin : scope.range.end};
+}
+
+Excerpt whole_of(const Scope& scope) {
+  if (scope.wanted.hidden_bytes() == 0) {
+    return {.text = std::string(scope.page.text_of(scope.range)), .complete = true};
+  }
+  Selection selection = scope.selection(unlimited);
+  selection.take(0, selection.pieces().size() - 1, unlimited);
+  return {.text = selection.text()};
+}
+
+Excerpt choose(Scope scope, const ExcerptRequest& request) {
+  const Structure& page = scope.page;
+  const std::size_t size =
+      scope.range.size() - scope.wanted.hidden_bytes() + scope.wanted.note_room();
+  const bool has_query = !request.offset && !request.query.empty();
+  const bool is_choosy = has_query && request.best_only && size > short_text_bytes;
+  std::size_t offset =
+      std::max(scope.range.begin, utf8_prefix(page.text, request.offset.value_or(0)).size());
+  if (has_query && (is_choosy || size > scope.max_bytes)) {
+    if (Excerpt best = best_parts(scope, request); best.matched) return best;
+  }
+  if (is_choosy) scope.max_bytes = std::min(scope.max_bytes, short_text_bytes);
+  if (offset == scope.range.begin && size <= scope.max_bytes) return whole_of(scope);
+  // An anchor may lie deep in its section, such as in a row of a long table.
+  if (const auto fragment = fragment_in(request.section); fragment && !request.offset) {
+    offset = follow_fragment(page, *fragment).value_or(offset);
+  }
+  Excerpt next = read_on(scope, offset);
+  if (next.next_offset == scope.range.end) next.next_offset.reset();
+  return next;
 }
 
 }  // namespace
@@ -75,17 +181,11 @@ Result<Excerpt> Page::excerpt(const ExcerptRequest& request) const {
                       (request.section.empty() ? "page" : "section") + ", which is at " +
                       std::to_string(range.end) + '.');
   }
-  const std::size_t offset =
-      std::max(range.begin, utf8_prefix(text(), request.offset.value_or(0)).size());
-  if (offset == range.begin && range.size() <= request.max_bytes) {
-    return Excerpt{.text = std::string(structure_->text_of(range)), .complete = true};
-  }
-  if (!request.offset && !request.query.empty()) {
-    if (Excerpt best = best_parts(*structure_, range, request); best.matched) return best;
-  }
-  Excerpt next = read_on(*structure_, range, offset, request.max_bytes);
-  if (next.next_offset == range.end) next.next_offset.reset();
-  return next;
+  const OneLanguage wanted(*structure_, range, request.language, request.query);
+  Excerpt part = choose({*structure_, range, wanted, request.max_bytes}, request);
+  if (!request.section.empty())
+    part.place = structure_->link_to(structure_->last_heading_at(range.begin));
+  return part;
 }
 
 }  // namespace devknowledge::markdown

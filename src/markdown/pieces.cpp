@@ -49,16 +49,22 @@ class Cutter {
     }
   }
 
+  // Closes the headings that `block` is not under. That ends a last tab before the shared text.
+  void leave_for(std::optional<std::size_t> owner, const Block& block) {
+    int depth = owner ? page_.blocks[page_.headings[*owner].block].level : 0;
+    if (block.kind == Block::Kind::Heading) --depth;
+    while (!headings_.empty() && pieces[headings_.back()].level > depth) headings_.pop_back();
+  }
+
  private:
   std::optional<std::size_t> heading() const {
     return headings_.empty() ? std::nullopt : std::optional(headings_.back());
   }
 
   void add_heading(const Block& block) {
-    while (!headings_.empty() && pieces[headings_.back()].level >= block.level) {
-      headings_.pop_back();
-    }
-    pieces.push_back({Piece::Role::Heading, block.span, block.level, heading()});
+    const std::optional<std::size_t> index = page_.last_heading_at(block.span.begin);
+    const bool is_tab = index && page_.headings[*index].tab;
+    pieces.push_back({Piece::Role::Heading, block.span, block.level, heading(), is_tab});
     headings_.push_back(pieces.size() - 1);
   }
 
@@ -105,10 +111,13 @@ class Cutter {
 
 }  // namespace
 
-std::vector<Piece> cut_into_pieces(const Structure& page, Span range, std::size_t max_bytes) {
+std::vector<Piece> cut_into_pieces(const Structure& page, Span range, std::size_t max_bytes,
+                                   const OneLanguage& wanted) {
   Cutter cutter(page, max_bytes);
   for (const Block& block : page.blocks) {
-    if (block.span.begin >= range.begin && block.span.end <= range.end) cutter.add(block);
+    if (!range.holds(block.span.begin)) continue;
+    cutter.leave_for(page.owner_at(block.span.begin), block);
+    if (!wanted.hides(block.span.begin)) cutter.add(block);
   }
   return std::move(cutter.pieces);
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "one_language.hpp"
 #include "structure.hpp"
 
 namespace devknowledge::markdown {
@@ -22,13 +23,15 @@ struct Piece {
   int level = 0;  ///< Of a heading.
   /// The index of the piece without which this one cannot be read. That may need another.
   std::optional<std::size_t> needs{};
+  bool is_tab = false;  ///< Of a heading.
 
   /// Whether it is worth showing only with what follows it.
   bool introduces() const { return role == Role::Heading || role == Role::Opening; }
 };
 
-/// Cuts the blocks of `range` for a budget. The pieces leave no gaps.
-std::vector<Piece> cut_into_pieces(const Structure& page, Span range, std::size_t max_bytes);
+/// Cuts the blocks of `range` for a budget. The pieces leave no gaps but for hidden tabs.
+std::vector<Piece> cut_into_pieces(const Structure& page, Span range, std::size_t max_bytes,
+                                   const OneLanguage& wanted);
 
 /// INVALID_ARGUMENT unless `max_bytes` holds any one character.
 Status check_budget(std::size_t max_bytes);

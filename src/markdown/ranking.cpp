@@ -16,7 +16,9 @@ namespace {
 constexpr std::size_t max_terms = 100;
 constexpr double saturation = 1.2;     // BM25's k1.
 constexpr double length_effect = 0.6;  // BM25's b.
-constexpr double title_weight = 1.5;
+constexpr double title_weight = 1.8;
+constexpr double quoted_title_weight = 2.8;  // If the query has its words in a row.
+constexpr double label_weight = 0.2;         // A tab's label says nothing of its subject.
 constexpr double parent_title_weight = 0.3;
 constexpr double lone_piece_weight = 0.6;
 constexpr double half_life_bytes = 1500;
@@ -25,8 +27,9 @@ constexpr double least_share_of_best = 0.12;
 // A word of grammar may be rare in one page, and still says little.
 bool is_grammar(std::string_view term) {
   constexpr std::string_view words =
-      " a about an and are as at be by can do for from how i if in into is it my of on or see that "
-      "the this to use what when which with you your ";
+      " a about an and are as at be by can do for from how i if in information into is it learn "
+      "more my "
+      "of on or see that the this to use what when which with you your ";
   static const std::vector<std::string> stems = [words] {
     std::vector<std::string> all;
     for_each_word(words, [&all](std::string_view word) { all.push_back(stem(word)); });
@@ -55,12 +58,17 @@ struct Matches {
 class Terms {
  public:
   explicit Terms(std::string_view query) {
-    for_each_word(query, [this](std::string_view word) {
-      if (numbers_.size() == max_terms) return;
+    const auto add = [this](std::string_view word) {
+      if (numbers_.size() == max_terms || order_.size() == 10 * max_terms) return;
       const auto [entry, is_new] = numbers_.try_emplace(stem(word), numbers_.size());
       if (is_new) weights.push_back(is_grammar(entry->first) ? 0.1 : 1);
+      order_.push_back(entry->second);
       starts_.set(start_of(word));
-    });
+    };
+    for_each_word(query, add);
+    for (const std::string_view part : split(query, " ")) {
+      if (is_lone_sign(part)) add(part);
+    }
   }
 
   std::vector<double> weights;
@@ -76,6 +84,13 @@ class Terms {
     return matches;
   }
 
+  // Whether the query has all the words of `text` in a row.
+  bool quote(const Matches& text) const {
+    if (static_cast<double>(text.terms.size()) < text.words) return false;
+    return std::search(order_.begin(), order_.end(), text.terms.begin(), text.terms.end()) !=
+           order_.end();
+  }
+
  private:
   // Most words differ from every term in their first three letters, and need no stem.
   static std::size_t start_of(std::string_view word) {
@@ -85,6 +100,7 @@ class Terms {
   }
 
   std::map<std::string, std::size_t> numbers_;
+  std::vector<std::size_t> order_;  // The query as the numbers of its terms.
   std::bitset<1U << 15U> starts_;
 };
 
@@ -152,7 +168,9 @@ std::vector<double> own_scores(const Structure& page, const std::vector<Piece>& 
     const std::size_t first = first_pieces[section];
     double score = among_sections.text_score(in_section[section]);
     if (pieces[first].role == Piece::Role::Heading) {
-      score += title_weight * among_sections.title_score(in_piece[first]);
+      double weight = terms.quote(in_piece[first]) ? quoted_title_weight : title_weight;
+      if (pieces[first].is_tab) weight = label_weight;
+      score += weight * among_sections.title_score(in_piece[first]);
       for (auto parent = pieces[first].needs; parent; parent = pieces[*parent].needs) {
         score += parent_title_weight * among_sections.title_score(in_piece[*parent]);
       }

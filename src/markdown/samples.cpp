@@ -2,14 +2,15 @@
 
 #include "languages.hpp"
 #include "md4c_events.hpp"
-#include "structure.hpp"
+#include "one_language.hpp"
 
 namespace devknowledge::markdown {
 namespace {
 
 class CodeReader : public IgnoresEvents {
  public:
-  explicit CodeReader(const Structure& page) : page_(page) {}
+  CodeReader(const Structure& page, const std::string& language)
+      : page_(page), wanted_(page, {0, page.text.size()}, language) {}
 
   std::vector<Sample> samples;
 
@@ -29,7 +30,7 @@ class CodeReader : public IgnoresEvents {
 
   void leave_block(MD_BLOCKTYPE /*type*/) {
     std::optional<Sample> sample = std::exchange(sample_, std::nullopt);
-    if (!sample || !offset_) return;
+    if (!sample || !offset_ || wanted_.hides(*offset_)) return;
     const std::optional<std::size_t> heading = page_.owner_at(*offset_);
     const std::string_view known = sample->language.empty() ? page_.language_under(heading)
                                                             : language_spelled(sample->language);
@@ -40,14 +41,15 @@ class CodeReader : public IgnoresEvents {
 
  private:
   const Structure& page_;
+  OneLanguage wanted_;
   std::optional<Sample> sample_;
   std::optional<std::size_t> offset_;
 };
 
 }  // namespace
 
-std::vector<Sample> Page::samples() const {
-  CodeReader reader(*structure_);
+std::vector<Sample> Page::samples(const std::string& language) const {
+  CodeReader reader(*structure_, language);
   read_events(text(), reader);
   return std::move(reader.samples);
 }

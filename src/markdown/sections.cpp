@@ -1,8 +1,8 @@
 // Finding a section by name, and listing them.
 #include <algorithm>
+#include <set>
 
 #include "anchors.hpp"
-#include "devknowledge/names.hpp"
 #include "devknowledge/utf8.hpp"
 #include "languages.hpp"
 #include "words.hpp"
@@ -92,8 +92,45 @@ std::string outline_line(const Structure& page, std::size_t index) {
   return std::string(2 * (depth_of(page, index) - 1), ' ') + "- " + section.title + size + '\n';
 }
 
+// A line with each label once.
+std::string tabs_line(const Structure& page) {
+  std::set<std::string_view> named;
+  std::string labels;
+  for (std::size_t index = 0; index < page.headings.size(); ++index) {
+    const std::string& label = page.sections[index].title;
+    if (page.headings[index].tab && named.insert(label).second) {
+      labels += (labels.empty() ? "" : ", ") + label;
+    }
+  }
+  return labels.empty() ? "" : "Tabs of samples: " + labels + '\n';
+}
+
 std::string omission(std::size_t count) {
   return count == 0 ? "" : "[... " + std::to_string(count) + " more headings ...]\n";
+}
+
+std::string list_within(const Structure& page, Headings shown, std::size_t max_bytes) {
+  const std::size_t total = shown.size();
+  constexpr std::size_t max_depth = 8;  // Six levels of headings, and two of tabs.
+  for (std::size_t depth = max_depth;; --depth) {
+    std::string text;
+    for (const std::size_t index : shown) text += outline_line(page, index);
+    const auto fits = [&] {
+      return text.size() + omission(total - shown.size()).size() <= max_bytes;
+    };
+    // A list of the one heading that holds the whole page would say nothing.
+    const auto is_deepest = [&](std::size_t index) { return depth_of(page, index) >= depth; };
+    const auto deepest =
+        static_cast<std::size_t>(std::count_if(shown.begin(), shown.end(), is_deepest));
+    if (!fits() && shown.size() - deepest > 1) {
+      std::erase_if(shown, is_deepest);
+      continue;
+    }
+    for (; !fits() && !shown.empty(); shown.pop_back()) {
+      text.resize(text.size() - outline_line(page, shown.back()).size());
+    }
+    return fits() ? text + omission(total - shown.size()) : "";
+  }
 }
 
 }  // namespace
@@ -107,11 +144,9 @@ std::string fragment_of(std::string_view url) {
 
 Result<Section> Page::find(std::string_view name) const {
   const Structure& page = *structure_;
-  const bool is_url = name.starts_with("https://") || name.starts_with("http://");
-  const std::size_t hash = name.find('#');
-  if (hash != name.npos && (is_url || hash == 0) && name.find(' ') == name.npos) {
-    name.remove_prefix(hash);
-    if (const auto offset = follow_fragment(page, percent_decoded(name.substr(1)))) {
+  if (const std::optional<std::string_view> fragment = fragment_in(name)) {
+    name.remove_prefix(name.size() - fragment->size() - 1);
+    if (const auto offset = follow_fragment(page, *fragment)) {
       if (const auto index = page.owner_at(*offset)) return page.sections[*index];
       return Section{.end = page.text.size()};
     }
@@ -122,26 +157,14 @@ Result<Section> Page::find(std::string_view name) const {
   return Status(StatusCode::NotFound, "No heading matches " + in_quotes(name) + '.');
 }
 
-std::string Page::outline(std::size_t max_bytes) const {
+std::string Page::outline(std::size_t max_bytes, OutlineTabs tabs) const {
   const Structure& page = *structure_;
-  const std::size_t total = sections().size();
-  constexpr std::size_t max_depth = 8;  // Six levels of headings, and two of tabs.
-  for (std::size_t depth = max_depth;; --depth) {
-    const Headings shown =
-        headings_where(page, [&](std::size_t index) { return depth_of(page, index) <= depth; });
-    std::string text;
-    for (const std::size_t index : shown) text += outline_line(page, index);
-    std::size_t listed = shown.size();
-    const auto fits = [&] { return text.size() + omission(total - listed).size() <= max_bytes; };
-    // A list of the one heading that holds the whole page would say nothing.
-    const auto is_above = [&](std::size_t index) { return depth_of(page, index) < depth; };
-    if (!fits() && std::count_if(shown.begin(), shown.end(), is_above) > 1) continue;
-    while (!fits() && listed > 0) {
-      --listed;
-      text.resize(text.size() - outline_line(page, shown[listed]).size());
-    }
-    return fits() ? text + omission(total - listed) : "";
-  }
+  const bool nests_tabs = tabs == OutlineTabs::Nested;
+  const Headings all = headings_where(
+      page, [&](std::size_t index) { return nests_tabs || !page.headings[index].tab; });
+  std::string last_line = nests_tabs ? "" : tabs_line(page);
+  if (last_line.size() > max_bytes / 3) last_line.clear();
+  return list_within(page, all, max_bytes - last_line.size()) + last_line;
 }
 
 }  // namespace devknowledge::markdown

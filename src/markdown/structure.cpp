@@ -197,4 +197,10 @@ std::string Structure::fragment_for(std::optional<std::size_t> heading) const {
   return heading ? '#' + headings[*heading].anchor : "";
 }
 
+SectionLink Structure::link_to(std::optional<std::size_t> heading) const {
+  if (!heading) return {};
+  const Section& section = sections[*heading];
+  return {titles_to(heading), fragment_for(heading), section.end - section.begin};
+}
+
 }  // namespace devknowledge::markdown

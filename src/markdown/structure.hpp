@@ -70,6 +70,7 @@ struct Structure {
   std::string_view language_under(std::optional<std::size_t> heading) const;
   /// The "#fragment" of the innermost heading, from `heading` up, that is not a tab.
   std::string fragment_for(std::optional<std::size_t> heading) const;
+  SectionLink link_to(std::optional<std::size_t> heading) const;
 
   std::string text;
   std::vector<Block> blocks;

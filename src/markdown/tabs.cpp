@@ -4,6 +4,7 @@
 #include "tabs.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "languages.hpp"
@@ -35,6 +36,11 @@ class TabFinder {
       if (has_tab_level(index) && !language_spelled(title(index)).empty()) accept(index);
     }
     if (labels_.empty()) return;
+    for (std::size_t index = 0; index < count_; ++index) {
+      Uses& uses = uses_[title(index)];
+      ++uses.all;
+      if (follows_tab(index)) ++uses.after_tabs;
+    }
     // A tab makes company for the headings on both sides, and its label counts all over the page.
     for (int round = 0; round < 2; ++round) {
       for (std::size_t index = 0; index < count_; ++index) consider(index);
@@ -46,6 +52,11 @@ class TabFinder {
   }
 
  private:
+  struct Uses {
+    std::size_t all = 0;
+    std::size_t after_tabs = 0;
+  };
+
   const std::string& title(std::size_t index) const { return page_.sections[index].title; }
   int level(std::size_t index) const { return page_.sections[index].level; }
   bool has_tab_level(std::size_t index) const { return level(index) == 3 || level(index) == 5; }
@@ -84,20 +95,28 @@ class TabFinder {
     return level(index) == 5 || (starts_with_code(index) && starts_with_code(other));
   }
 
+  // The text before it leads on to it, and the heading after it is a tab.
+  bool is_announced(std::size_t index) const {
+    return index > 0 && is_tab(index + 1) && announces_next(index - 1);
+  }
+
+  // The page has the title several times, and each time right after a tab.
+  bool recurs_after_tabs(std::size_t index) const {
+    const Uses& uses = uses_.at(title(index));
+    return uses.all > 1 && uses.after_tabs == uses.all;
+  }
+
   bool belongs_with_tabs(std::size_t index) const {
     if (labels_.contains(title(index))) return true;
     if (is_tab(index + 1) && announces_next(index)) return false;
-    const bool is_empty = body_of(page_, index).empty();
-    if (is_amid_sample(index) && (is_empty || has_code(index))) return true;
-    if (is_empty) return false;
-    const bool is_announced = index > 0 && is_tab(index + 1) && announces_next(index - 1);
+    if (body_of(page_, index).empty()) return is_amid_sample(index) || is_announced(index);
     if (!language_in_label(title(index)).empty()) {
       const bool ends_in_language = !language_spelled(split(title(index), " ").back()).empty();
-      return ends_in_language || is_announced || has_code(index);
+      return ends_in_language || is_announced(index) || has_code(index);
     }
     if (!has_code(index)) return false;
-    return is_announced || resembles(index, index + 1) ||
-           (index > 0 && resembles(index, index - 1));
+    return is_amid_sample(index) || is_announced(index) || recurs_after_tabs(index) ||
+           resembles(index, index + 1) || (index > 0 && resembles(index, index - 1));
   }
 
   void consider(std::size_t index) {
@@ -125,6 +144,7 @@ class TabFinder {
   Structure& page_;
   std::size_t count_;
   std::set<std::string> labels_;
+  std::map<std::string, Uses> uses_;
 };
 
 }  // namespace

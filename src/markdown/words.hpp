@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <initializer_list>
 #include <string>
@@ -83,6 +84,51 @@ void visit_with_parts(std::string_view word, Visit& visit) {
   if (part > 0) visit(word.substr(part));
 }
 
+/// The size of the start of `text` that spells `signs`, with Markdown's escapes. Zero if none does.
+constexpr std::size_t size_spelling(std::string_view text, std::string_view signs) {
+  std::size_t at = 0;
+  for (const char sign : signs) {
+    const std::string_view entity = sign == '<' ? "&lt;" : sign == '>' ? "&gt;" : "&amp;";
+    if (text.substr(at).starts_with('\\')) ++at;
+    if ((sign == '<' || sign == '>' || sign == '&') && text.substr(at).starts_with(entity)) {
+      at += entity.size();
+    } else if (text.substr(at).starts_with(sign)) {
+      ++at;
+    } else {
+      return 0;
+    }
+  }
+  return at;
+}
+
+constexpr bool is_lone_sign(std::string_view text) {
+  return text.size() == 1 && std::string_view("<>=%*+-/^~&|!?@$").find(text[0]) != text.npos;
+}
+
+/// Signs that are a word, and how many bytes they take in the text.
+struct Signs {
+  std::string_view word{};
+  std::size_t size = 0;
+};
+
+/// A name such as "C#", or an operator, at the start of `text`. A single sign is usually markup, so
+/// it counts only as code.
+inline Signs signs_at(std::string_view text) {
+  constexpr std::array<std::string_view, 21> words{"C++", "c++", "C#", "c#", "F#", "f#", "!=",
+                                                   "<>",  "<=",  ">=", "==", "=>", "->", "||",
+                                                   "&&",  "<<",  ">>", "|>", "::", "??", ":="};
+  if (text.size() > 2 && text[0] == '`' && text[2] == '`' && is_lone_sign(text.substr(1, 1))) {
+    return {text.substr(1, 1), 3};
+  }
+  const bool starts_plain_word = text.size() > 1 && is_word_byte(text[0]) && is_word_byte(text[1]);
+  constexpr std::string_view first_bytes = "CcFf!<>=-|&:?\\";
+  if (starts_plain_word || first_bytes.find(text[0]) == text.npos) return {};
+  for (const std::string_view word : words) {
+    if (const std::size_t size = size_spelling(text, word)) return {word, size};
+  }
+  return {};
+}
+
 /// Calls `visit` with each word of UTF-8 `text`. The targets of links are not words. A character of
 /// three bytes is a word by itself, as it is a dash, a quote, or of a script without spaces.
 template <class Visit>
@@ -90,7 +136,11 @@ void for_each_word(std::string_view text, Visit visit) {
   const auto is_wide = [](char c) { return static_cast<unsigned char>(c) >= 0xe0; };
   for (std::size_t at = 0; at < text.size();) {
     const std::size_t begin = at++;
-    if (is_wide(text[begin])) {
+    if (text[begin] == ' ') continue;
+    if (const Signs signs = signs_at(text.substr(begin)); signs.size > 0) {
+      visit(signs.word);
+      at = begin + signs.size;
+    } else if (is_wide(text[begin])) {
       visit(text.substr(begin, 3));
       at += 2;
     } else if (is_word_byte(text[begin])) {

@@ -23,6 +23,7 @@ void add_job(const std::string& name, const Parts& parts, Job job) {
       [=](benchmark::State& state) {
         const markdown::Page page(page_of(parts, static_cast<std::size_t>(state.range())));
         for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(job(page));
+        state.SetBytesProcessed(state.iterations() * state.range());
       })
       ->Arg(10'000)
       ->Arg(1'000'000)
@@ -38,6 +39,10 @@ void add_page_benchmarks(const Setting& setting) {
       {"corpus", [&corpus](std::size_t i) { return corpus[i % corpus.size()].content + '\n'; }},
       {"headings",
        [](std::size_t i) { return "## Create table " + std::to_string(i) + "\n\nText.\n\n"; }},
+      {"tabs",
+       [](std::size_t i) {
+         return i % 2 == 0 ? "### Go\n\n    a()\n\n" : "### Java\n\n    b()\n\n";
+       }},
       {"table",
        [](std::size_t i) { return i == 0 ? "|a|b|\n|---|---|\n" : "| create | [table](t) |\n"; }},
       {"one_line", [](std::size_t /*i*/) { return "create a `table` with [a key](k), "; }}};
@@ -49,6 +54,11 @@ void add_page_benchmarks(const Setting& setting) {
     add_job("query/" + shape, parts, [](const Page& page) {
       return page.excerpt({.max_bytes = 8000, .query = "how to create a table with a key"});
     });
+    add_job("chunks/" + shape, parts, [](const Page& page) { return Page(page.text()).chunks(); });
+    add_job("samples/" + shape, parts, [](const Page& page) { return page.samples(); });
+    add_job("guess/" + shape, parts, [](const Page& page) { return page.guess("#make-table"); });
+    add_job("language/" + shape, parts,
+            [](const Page& page) { return page.excerpt({.language = "go"}); });
     add_job("read_on/" + shape, parts, [](const Page& page) {
       return page.excerpt({.max_bytes = 8000, .offset = page.text().size() / 2});
     });

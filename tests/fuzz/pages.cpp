@@ -33,9 +33,13 @@ void check(std::string_view input) {
   }
   for (const markdown::Sample& sample : page.samples()) REQUIRE(is_utf8(sample.code));
   for (const std::string& link : markdown::links(page.text())) REQUIRE(is_utf8(link));
+  for (const markdown::SectionLink& guess : page.guess(name))
+    REQUIRE(page.find(guess.fragment).ok());
   REQUIRE(page.outline(max_bytes).size() <= max_bytes);
   for (const markdown::ExcerptRequest& request : std::vector<markdown::ExcerptRequest>{
-           {.max_bytes = max_bytes, .query = name}, {.max_bytes = max_bytes, .section = name}}) {
+           {.max_bytes = max_bytes, .query = name, .best_only = true},
+           {.max_bytes = max_bytes, .offset = name.size(), .language = "go"},
+           {.max_bytes = max_bytes, .section = name}}) {
     const Result<markdown::Excerpt> part = page.excerpt(request);
     REQUIRE(!part || (part->text.size() <= max_bytes && is_utf8(part->text)));
   }

@@ -88,6 +88,94 @@ TEST(Sections, AreNeverGuessed) {
                     HasSubstr("\"Delete it > C#\"")));
 }
 
+TEST(Sections, AreFoundByEveryAnchorThatThePageDeclares) {
+  const Page page(R"(<a name=top></a> Intro.
+
+<a name='one'></a>
+
+<span id="Old_Name"></span>
+
+## First
+
+## Second {: #two .wide}
+
+## <a ID = "three"></a> Third
+
+Text. <span id="inside"></span> `<a id="code">`
+
+## Fourth {: id="four"}
+
+<table><tr><td><h4 id="a.cell">Cell</h4></td></tr></table>
+)");
+  for (const auto& [fragment, title] : {std::pair{"#one", "First"},
+                                        {"#old-name", "First"},
+                                        {"#two", "Second"},
+                                        {"#three", "Third"},
+                                        {"#inside", "Third"},
+                                        {"#four", "Fourth"},
+                                        {"#a.cell", "Fourth"},
+                                        {"#top", ""}}) {
+    EXPECT_EQ(page.find(fragment).value().title, title) << fragment;
+  }
+  EXPECT_FALSE(page.find("#code"));
+}
+
+TEST(Sections, ThatRepeatATitleAreNumbered) {
+  const Page page("## Step\na\n## Step\nb\n## Step\nc\n## Go 2\nd\n## Go\ne\n## Go\nf\n");
+  for (const auto& [fragment, text] : {std::pair{"#step", "a\n"},
+                                       {"#step_2", "b\n"},
+                                       {"#step_3", "c\n"},
+                                       {"#Step_1", "b\n"},
+                                       {"#step-2", "c\n"},
+                                       {"#go_2", "d\n"}}) {
+    EXPECT_THAT(section_text(page, fragment), EndsWith(text)) << fragment;
+  }
+  EXPECT_FALSE(page.find("#step_4"));
+}
+
+TEST(Sections, CanBeGuessedFromTheWordsOfAFragment) {
+  const Page page("## Import\n### Choose a region for your import\n### Grant permissions\n");
+  const std::vector<SectionLink> guesses = page.guess("https://h.test/p#choose-region");
+  ASSERT_EQ(guesses.size(), 1U);
+  EXPECT_THAT(guesses[0].headings, ElementsAre("Import", "Choose a region for your import"));
+  EXPECT_EQ(page.guess("#perms").at(0).fragment, "#grant_permissions");
+  EXPECT_TRUE(page.guess("#zebra").empty());
+}
+
+TEST(Entities, AreDecodedInTitlesAndLinks) {
+  const Page page("## Q&amp;A &#8209; &#x1F600; `&lt;` &nosuch; &#27;\n");
+  EXPECT_EQ(page.sections().at(0).title, "Q&A \u2011 \U0001F600 &lt; &nosuch; &#27;");
+  EXPECT_THAT(links("[a](a?b&amp;c) <a href=\"d?e&#38;f&g\">"), ElementsAre("a?b&c", "d?e&f&g"));
+}
+
+TEST(Excerpts, SignsThatCarryMeaningCount) {
+  const Page page(numbered("## Topic ", "\n\nNothing of note is said here.\n\n", 50) +
+                  "## With C\\#\n\nSharp.\n\n## With C++\n\nPlus.\n\n## Test `!=`\n\nUnequal.\n\n"
+                  "## Test &lt;=\n\nAt most.\n\n## Test `%`\n\nRemainder.\n");
+  for (const auto& [query, title] : {std::pair{"c#", "With C#"},
+                                     {"C++", "With C++"},
+                                     {"!=", "Test !="},
+                                     {"a<=b", "Test <="},
+                                     {"the % sign", "Test %"}}) {
+    EXPECT_THAT(page.excerpt({300, query})->place.headings, ElementsAre(title)) << query;
+  }
+  EXPECT_THAT(section_text(page, "test !="), HasSubstr("Unequal."));
+}
+
+TEST(Excerpts, TheBestOnlyIsASectionWithOneTabAndTheNamesOfTheNext) {
+  const std::string code = numbered("    line(", ")\n", 200);
+  const Page page(numbered("## Topic ", "\n\nNothing of note is said here.\n\n", 200) +
+                  "## Stale reads\n\nLike so:\n\n### Go\n\n" + code + "\n### Java\n\n" + code);
+  const Excerpt part = page.excerpt({.query = "stale reads", .best_only = true}).value();
+  EXPECT_THAT(part.text, AllOf(HasSubstr("Like so:\n\n### Go\n\n" + code), Not(HasSubstr("Java")),
+                               Not(HasSubstr("Topic"))));
+  EXPECT_EQ(part.place.fragment, "#stale_reads");
+  const Excerpt vague = page.excerpt({.query = "note", .best_only = true}).value();
+  EXPECT_LE(vague.text.size(), 5000U);
+  ASSERT_EQ(vague.next_best.size(), 4U);
+  EXPECT_THAT(vague.text, Not(HasSubstr(section_text(page, vague.next_best[0].fragment))));
+}
+
 TEST(Excerpts, APageThatFitsIsUnchanged) {
   const Excerpt all = Page(guide).excerpt({guide.size(), "sharp"}).value();
   EXPECT_EQ(all.text, guide);
@@ -147,11 +235,37 @@ TEST(Excerpts, RefuseWhatIsOutOfRange) {
 }
 
 std::string random_markdown(std::mt19937& random) {
-  const std::vector<std::string> parts{
-      "# ",      "### ",     "word ", "other",  "\n",         "\n\n",        "\r\n",
-      "```",     "~~~\n",    "    ",  "- ",     "> ",         "| a | b |\n", "|-|-|\n",
-      "<table>", "</table>", "<tr>",  "</tr>",  "<th>x</th>", "é",           "日本語",
-      "😀",       "\xff",     "\xe2",  "[a](b)", "===\n",      {'\0'},        std::string(90, 'x')};
+  const std::vector<std::string> parts{"\n### Go\n",
+                                       "\n### Java\n",
+                                       "<a id=x>",
+                                       "# ",
+                                       "### ",
+                                       "word ",
+                                       "other",
+                                       "\n",
+                                       "\n\n",
+                                       "\r\n",
+                                       "```",
+                                       "~~~\n",
+                                       "    ",
+                                       "- ",
+                                       "> ",
+                                       "| a | b |\n",
+                                       "|-|-|\n",
+                                       "<table>",
+                                       "</table>",
+                                       "<tr>",
+                                       "</tr>",
+                                       "<th>x</th>",
+                                       "é",
+                                       "日本語",
+                                       "😀",
+                                       "\xff",
+                                       "\xe2",
+                                       "[a](b)",
+                                       "===\n",
+                                       {'\0'},
+                                       std::string(90, 'x')};
   std::string text;
   for (auto count = random() % 400; count > 0; --count) text += parts[random() % parts.size()];
   return text;
@@ -175,6 +289,7 @@ TEST(Excerpts, AnyTextAndBudgetGiveValidTextWithinItAndPagingGivesTheWhole) {
     }
     ASSERT_EQ(joined, page.text());
     check(page.excerpt({budget, "word 日"}).value().text);
+    check(page.excerpt({budget, "word in Go"}).value().text);
     for (std::optional<std::size_t> offset = 0; offset;) {
       const Excerpt part = page.excerpt({.max_bytes = budget, .offset = offset}).value();
       check(part.text);
