@@ -6,7 +6,8 @@ target_link_libraries(devknowledge_mcp_protocol PRIVATE devknowledge nlohmann_js
 
 if(devknowledge_BUILD_TOOL)
   add_library(devknowledge_mcp_server STATIC
-    agent_tools.cpp page_replies.cpp stdio_server.cpp $<TARGET_OBJECTS:devknowledge_mcp_protocol>)
+    agent_tools.cpp google_tools.cpp page_entry.cpp page_replies.cpp stdio_server.cpp
+    $<TARGET_OBJECTS:devknowledge_mcp_protocol>)
   devknowledge_configure(devknowledge_mcp_server)
   target_include_directories(devknowledge_mcp_server PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(devknowledge_mcp_server PUBLIC devknowledge::markdown)

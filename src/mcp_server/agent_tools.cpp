@@ -14,6 +14,7 @@ namespace devknowledge::mcp_server {
 namespace {
 
 constexpr std::size_t default_hits = 5;
+constexpr std::size_t default_bytes_per_hit = 1000;
 constexpr std::size_t max_search_characters = 500;
 constexpr std::size_t max_note_bytes = 200;
 
@@ -75,7 +76,10 @@ struct ToolRun {
     if (query != call.query) note += "[The search used the query's first 500 characters.]\n\n";
     const auto request =
         SearchRequest(query).filter(filter).limit(call.limit.value_or(default_hits));
-    markdown::context_async(client, request, max_bytes - note.size() - age_note_room, options)
+    const std::size_t usual = std::max(most_pages(call), default_hits) * default_bytes_per_hit;
+    const std::size_t room = call.max_bytes ? max_bytes : std::min(max_bytes, usual);
+    markdown::context_async(client, request, room - note.size() - age_note_room, options,
+                            call.language)
         .then([run = *this, note](const Result<markdown::Context>& found) {
           if (!found) return run.fail(found.status());
           if (!found->passages.empty())
@@ -90,8 +94,11 @@ struct ToolRun {
   void answer(const Filter& filter) const {
     // A quarter of the time is kept for the passages.
     const Duration time = (options.deadline() - client.clock().now()) / 4 * 3;
+    const std::string wish =
+        call.language.empty() ? "" : "\n\nGive any code in " + call.language + '.';
     client
-        .answer_async(AnswerRequest(call.query).filter(filter), CallOptions(options).timeout(time))
+        .answer_async(AnswerRequest(call.query + wish).filter(filter),
+                      CallOptions(options).timeout(time))
         .then([run = *this, filter](const Result<Answer>& answer) {
           if (answer) {
             return run.reply(
@@ -108,30 +115,33 @@ struct ToolRun {
 
 const ServerSpec& agent_server() {
   const Parameter sources{Argument::Sources,
-                          "Only these sites or paths, such as \"firebase.google.com\" or "
-                          "\"docs.cloud.google.com/spanner\"."};
+                          "Only these sites or paths, such as docs.cloud.google.com/spanner."};
+  const Parameter language{Argument::Language, "Only this language's samples, such as go."};
+  const Parameter max_bytes{Argument::MaxBytes, "For a longer or shorter reply."};
   static const ServerSpec server{
       "devknowledge",
       "Google's developer documentation: Cloud, Android, Firebase, Chrome and more. Start with "
       "search_documents, and read further with get_documents.",
       {{ToolName::SearchDocuments,
-        "Searches Google's developer documentation. Gives the sections that match, each under its "
-        "page's title and URL.",
-        {{Argument::Query, "What to look for, with the product's name. At most 500 characters."},
+        "Searches Google's developer documentation. Gives matching sections and their URLs.",
+        {{Argument::Query, "What to look for, with the product's name."},
          sources,
-         {Argument::Limit, "How many hits. The default is 5."}}},
+         {Argument::Limit, "How many hits (5)."},
+         language,
+         max_bytes}},
        {ToolName::GetDocuments,
-        "Reads pages of Google's developer documentation. A long page is cut to fit, so pass a "
-        "query or a section to get the right part.",
-        {{Argument::Names, "URLs or document names. A URL's #fragment chooses a section."},
-         {Argument::Query, "What you want to know. Chooses the parts of a page that does not fit."},
-         {Argument::Section,
-          "Only this heading's text. \"Parent > Child\" tells equal titles apart."},
-         {Argument::Offset, "Read on from this byte, as given by an earlier reply."}}},
+        "Reads pages of Google's developer documentation. Pages are long, so pass a query or "
+        "section.",
+        {{Argument::Names, "URLs. A #fragment chooses a section."},
+         {Argument::Query, "Gives only the parts that match."},
+         {Argument::Section, "A title, \"Parent > Child\" or #fragment."},
+         {Argument::Offset, "Read on from this byte."},
+         {Argument::Outline, "List the headings instead."},
+         language,
+         max_bytes}},
        {ToolName::AnswerQuery,
-        "Generates an answer from Google's developer documentation, with its sources. There are "
-        "few answers a day, so prefer search_documents.",
-        {{Argument::Query, "The question."}, sources}}},
+        "Generates an answer, with sources. There are few a day, so prefer search_documents.",
+        {{Argument::Query, "The question."}, sources, language, max_bytes}}},
       /*serves_models=*/true};
   return server;
 }
@@ -156,8 +166,9 @@ std::size_t most_pages(const ToolCall& call) {
                                              : call.limit.value_or(default_hits);
 }
 
-void start_tool(const Client& client, const ToolCall& call, std::size_t max_bytes,
+void start_tool(const Client& client, const ToolCall& call, std::size_t server_limit,
                 const CallOptions& options, std::function<void(MakeReply)> done) {
+  const std::size_t max_bytes = std::min(server_limit, call.max_bytes.value_or(server_limit));
   const std::string note =
       call.note.empty() ? "" : '[' + shortened(call.note, max_note_bytes) + "]\n\n";
   // Under the very least budgets the content goes first, and the note may not fit.

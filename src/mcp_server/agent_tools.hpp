@@ -26,9 +26,9 @@ std::size_t most_pages(const ToolCall& call);
 /// Makes the reply. That takes milliseconds, so it is left to a thread other than the event loop.
 using MakeReply = std::function<ToolReply()>;
 
-/// Starts a call. All the text of its reply is within `max_bytes`. `options` are from
-/// Client::for_steps(), with a timeout. `client` must last until `done`.
-void start_tool(const Client& client, const ToolCall& call, std::size_t max_bytes,
+/// Starts a call. All the text of its reply is within `server_limit` and the call's own limit.
+/// `options` are from Client::for_steps(), with a timeout. `client` must last until `done`.
+void start_tool(const Client& client, const ToolCall& call, std::size_t server_limit,
                 const CallOptions& options, std::function<void(MakeReply)> done);
 
 }  // namespace devknowledge::mcp_server

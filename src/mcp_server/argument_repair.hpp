@@ -102,7 +102,13 @@ class ArgumentRepair {
     if (type == "string") return as_text(value);
     if (type == "integer") return as_count(name, schema, decoded(value));
     if (type == "array") return as_list(name, schema, decoded(value));
-    return decoded(value);
+    return as_flag(decoded(value));
+  }
+
+  static Json as_flag(const Json& value) {
+    if (value == 1 || value == "True") return true;
+    if (value == 0 || value == "False") return false;
+    return value;
   }
 
   static Json as_text(const Json& value) {
@@ -115,6 +121,11 @@ class ArgumentRepair {
     if (!value.is_number()) return value;
     // Zero and -1 are the usual ways to say "not set".
     if (value.get<double>() <= 0) return {};
+    const Json& least = member(schema, "minimum");
+    if (value.get<double>() < least.get<double>()) {
+      add_note(shown(name) + " was raised to " + dump(least) + '.');
+      return least;
+    }
     const Json& most = member(schema, "maximum");
     if (value.get<double>() <= most.get<double>()) return value;
     add_note(shown(name) + " was lowered to " + dump(most) + '.');

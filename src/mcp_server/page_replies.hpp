@@ -10,9 +10,6 @@
 
 namespace devknowledge::mcp_server {
 
-/// The least budget that holds a page's header, some text, and how to get the rest.
-inline constexpr std::size_t least_reply_bytes = 1000;
-
 /// The reply of `get_documents`, from one result for each of the call's names.
 ToolReply pages_reply(const ToolCall& call, std::vector<Result<Document>> pages,
                       std::size_t max_bytes);

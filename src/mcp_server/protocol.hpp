@@ -13,9 +13,11 @@
 namespace devknowledge::mcp_server {
 
 inline constexpr std::size_t max_message_bytes = std::size_t{4} << 20U;
+/// The least budget that holds a page's header, some text, and how to get the rest.
+inline constexpr std::size_t least_reply_bytes = 1000;
 
 enum class ToolName { SearchDocuments, GetDocuments, AnswerQuery };
-enum class Argument { Query, Names, Sources, Section, Limit, Offset };
+enum class Argument { Query, Names, Sources, Section, Limit, Offset, MaxBytes, Language, Outline };
 
 struct Parameter {
   Argument argument;
@@ -47,6 +49,9 @@ struct ToolCall {
   std::string section{};
   std::optional<std::size_t> limit{};
   std::optional<std::size_t> offset{};
+  std::optional<std::size_t> max_bytes{};
+  std::string language{};
+  bool outline = false;
   std::string note{};  ///< What was left out of the arguments that were sent.
 };
 

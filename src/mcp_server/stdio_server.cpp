@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "agent_tools.hpp"
+#include "google_tools.hpp"
 #include "task_queue.hpp"
 
 namespace devknowledge::mcp_server {
@@ -99,7 +100,8 @@ class Session {
       if (!response.json.empty()) write_line_(response.json + '\n');
       backlog_.remove(size);
     };
-    handle(agent_server(), message, nullptr, handlers);
+    const bool as_google = options_.replies == Replies::AsGoogle;
+    handle(as_google ? google_server() : agent_server(), message, nullptr, handlers);
   }
 
   void enqueue(const ToolCall& call, const ToolDone& done) {
@@ -117,9 +119,14 @@ class Session {
       const Job job = std::move(waiting_.front());
       waiting_.pop_front();
       pages_held_ += most_pages(job.call);
-      start_tool(client_, job.call, options_.max_bytes, job.options, [this, job](MakeReply make) {
+      const auto done = [this, job](MakeReply make) {
         tasks_.post([this, job, make = std::move(make)] { finish(job, make); });
-      });
+      };
+      if (options_.replies == Replies::AsGoogle) {
+        start_google_tool(client_, job.call, job.options, done);
+      } else {
+        start_tool(client_, job.call, options_.max_bytes, job.options, done);
+      }
     }
   }
 

@@ -10,11 +10,17 @@
 
 namespace devknowledge::mcp_server {
 
+enum class Replies {
+  ForAgents,  ///< Text that fits a budget.
+  AsGoogle,   ///< Google's own JSON, with whole pages and no budget.
+};
+
 struct ServerOptions {
   CallOptions call{};             ///< For each call. Its stop token is not used.
   std::size_t max_bytes = 24000;  ///< For all the text of a reply.
   /// How long, in all, to wait for the service after the input has ended.
   Duration closing_wait = std::chrono::seconds(3);
+  Replies replies = Replies::ForAgents;
 };
 
 using WriteLine = std::function<void(std::string_view)>;

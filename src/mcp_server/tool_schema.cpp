@@ -14,22 +14,27 @@ namespace {
 using TextField = std::string ToolCall::*;
 using ListField = std::vector<std::string> ToolCall::*;
 using CountField = std::optional<std::size_t> ToolCall::*;
+using FlagField = bool ToolCall::*;
 
 struct Shape {
   const char* name;
-  std::variant<TextField, ListField, CountField> field;
+  std::variant<TextField, ListField, CountField, FlagField> field;
   std::size_t least = 0;  // Of a count, or of the items in a list.
   std::size_t most = 0;
 };
 
 const Shape& shape_of(const Parameter& parameter) {
   // In the order of Argument.
-  static const std::array<Shape, 6> shapes{{{"query", &ToolCall::query},
-                                            {"names", &ToolCall::names, 1, max_batch_names},
-                                            {"sources", &ToolCall::sources, 0, 20},
-                                            {"section", &ToolCall::section},
-                                            {"limit", &ToolCall::limit, 1, 20},
-                                            {"offset", &ToolCall::offset, 0, 1'000'000'000}}};
+  static const std::array<Shape, 9> shapes{
+      {{"query", &ToolCall::query},
+       {"names", &ToolCall::names, 1, max_batch_names},
+       {"sources", &ToolCall::sources, 0, 20},
+       {"section", &ToolCall::section},
+       {"limit", &ToolCall::limit, 1, 20},
+       {"offset", &ToolCall::offset, 0, 1'000'000'000},
+       {"max_bytes", &ToolCall::max_bytes, least_reply_bytes, 1'000'000'000},
+       {"language", &ToolCall::language},
+       {"outline", &ToolCall::outline}}};
   return shapes.at(static_cast<std::size_t>(parameter.argument));
 }
 
@@ -40,6 +45,7 @@ const char* name_of(const ToolSpec& tool) {
 
 Json schema_of(const Shape& shape) {
   if (std::holds_alternative<TextField>(shape.field)) return {{"type", "string"}};
+  if (std::holds_alternative<FlagField>(shape.field)) return {{"type", "boolean"}};
   if (std::holds_alternative<CountField>(shape.field)) {
     return {{"type", "integer"}, {"minimum", shape.least}, {"maximum", shape.most}};
   }
@@ -70,6 +76,9 @@ Status read_argument(const Shape& shape, const Json& value, ToolCall& call) {
   if (const auto* text = std::get_if<TextField>(&shape.field)) {
     if (!value.is_string()) return mistake(must_be + "a string.");
     call.*(*text) = text_of(value);
+  } else if (const auto* flag = std::get_if<FlagField>(&shape.field)) {
+    if (!value.is_boolean()) return mistake(must_be + "true or false.");
+    call.*(*flag) = value.get<bool>();
   } else if (const auto* count = std::get_if<CountField>(&shape.field)) {
     const double number = value.is_number() ? value.get<double>() : -1;
     if (!in_range(number) || number != std::floor(number)) {

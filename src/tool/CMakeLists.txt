@@ -11,6 +11,7 @@ add_executable(devknowledge_tool
   mirror_command.cpp
   name_list.cpp
   output.cpp
+  page_parts.cpp
   platform/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp
   store_choice.cpp
   store_commands.cpp

@@ -7,7 +7,7 @@
 #include "devknowledge/settings.hpp"
 #include "devknowledge/version.hpp"
 #include "manuals.hpp"
-#include "mcp_server/page_replies.hpp"
+#include "mcp_server/protocol.hpp"
 #include "option_kinds.hpp"
 #include "text/text.hpp"
 
@@ -92,20 +92,31 @@ void add_search(CLI::App& app, Arguments& to) {
   for (CLI::Option* option : add_page_output(app, to)) option->needs(full);
 }
 
-std::array<CLI::Option*, 5> add_parts(CLI::App& app, Arguments& to) {
+CLI::Option* add_language(CLI::App& app, Arguments& to) {
+  return app.add_option("--language", to.language, "Leave out other languages' tabs of a sample")
+      ->type_name("NAME");
+}
+
+std::vector<CLI::Option*> add_parts(CLI::App& app, Arguments& to) {
   CLI::Option* outline = app.add_flag("--outline", to.outline, "List the headings");
-  return {
-      outline,
+  CLI::Option* section =
       app.add_option("--section", to.section, "Only this title, 'Parent > Child' or '#fragment'")
-          ->type_name("TITLE")
-          ->excludes(outline),
-      app.add_option("--query", to.query, "The parts that match it best")
-          ->type_name("TEXT")
-          ->excludes(outline),
-      add_number(app, "--offset", to.offset, 0, most_bytes, "Read on from this byte")
-          ->excludes(outline),
-      add_number(app, "--max-bytes", to.max_bytes, 4, most_bytes,
-                 "The budget for each page (8000 with --query)")};
+          ->type_name("TITLE");
+  CLI::Option* query =
+      app.add_option("--query", to.query, "The parts that match it best")->type_name("TEXT");
+  CLI::Option* offset =
+      add_number(app, "--offset", to.offset, 0, most_bytes, "Read on from this byte");
+  CLI::Option* max_bytes = add_number(app, "--max-bytes", to.max_bytes, 4, most_bytes,
+                                      "The budget for each page, or for each chunk (1500)");
+  CLI::Option* chunks =
+      app.add_flag("--chunks", to.chunks, "Cut each page into pieces for an index");
+  CLI::Option* samples = app.add_flag("--samples", to.samples, "Give only the blocks of code");
+  outline->excludes(section, query, offset);
+  samples->excludes(chunks, max_bytes);
+  for (CLI::Option* records : {chunks, samples}) {
+    records->excludes(outline, section, query, offset, "--view", "--fields", "--frontmatter");
+  }
+  return {outline, section, query, offset, max_bytes, add_language(app, to), chunks, samples};
 }
 
 void add_get(CLI::App& app, Arguments& to) {
@@ -135,11 +146,13 @@ void add_context(CLI::App& app, Arguments& to) {
   add_query(app, to, "The question");
   add_number(app, "-n,--limit", to.limit, 1, 100, "How many search hits (8)");
   add_number(app, "--max-bytes", to.max_bytes, 4, most_bytes, "The budget for all the text (8000)");
+  add_language(app, to);
 }
 
 void add_mcp(CLI::App& app, Arguments& to) {
   add_number(app, "--max-bytes", to.max_bytes, static_cast<int>(mcp_server::least_reply_bytes),
              most_bytes, "The budget for each reply (24000)");
+  app.footer("With --format json, replies have Google's own shapes and whole pages.");
 }
 
 void add_emulator(CLI::App& app, Arguments& to) {
@@ -263,6 +276,10 @@ std::variant<Arguments, ExitCode> parse_arguments(std::vector<std::string> words
     app.parse(std::vector(words.rbegin(), words.rend()));
     apply_quota_variable(*app.get_subcommands().front());
     if (arguments.offline && arguments.refresh) throw CLI::ExcludesError("--offline", "--refresh");
+    if (arguments.command == Command::Mcp && arguments.format != Format::Text &&
+        arguments.max_bytes) {
+      throw CLI::ExcludesError("--format json, which gives whole pages,", "--max-bytes");
+    }
     if (!manual) return arguments;
     std::cout << write_manual(app, *manual);
     return ExitCode::Success;

@@ -49,7 +49,10 @@ struct Arguments {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped
   bool report = false;
 
   bool outline = false;
+  bool chunks = false;
+  bool samples = false;
   std::string section;
+  std::string language;
   std::optional<std::size_t> offset;
   std::optional<std::size_t> max_bytes;
 

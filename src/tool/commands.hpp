@@ -12,6 +12,8 @@
 
 namespace devknowledge::tool {
 
+inline constexpr std::size_t default_prompt_bytes = 8000;
+
 /// What every command works with.
 struct Context {
   const Arguments& arguments;
@@ -38,6 +40,10 @@ Status store_error(const StoreChoice& choice, const Status& status);
 
 /// What the options of `get` choose from the text of page `name`: by default, all of it.
 Result<std::string> wanted_part(const Context& context, const std::string& name, std::string text);
+
+/// What --chunks or --samples makes of page `name`, as items for a ListPrinter.
+std::vector<std::string> chunks_or_samples(const Arguments& arguments, const std::string& name,
+                                           Document document);
 
 /// Reports an error that concerns only the page `name`.
 void report_page_error(Console& console, const std::string& name, const Status& status);

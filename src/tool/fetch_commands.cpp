@@ -51,7 +51,7 @@ Status print_top_pages(const Context& context, const SearchRequest& request) {
     if (page) context.say_age(page.age(), document_url(page->name));
   }
   if (!context.arguments.out_dir.empty()) return save_pages(context, *client, *form, *pages);
-  PagePrinter printer(*context.console, context.arguments.format, *form, true);
+  PagePrinter printer(*context.console, context.arguments.format, *form, "documents");
   for (const Result<Document>& page : *pages) {
     if (page) printer.add(page->name, *page);
   }
@@ -66,19 +66,31 @@ Result<Document> with_wanted_part(const Context& context, const std::string& nam
   return page;
 }
 
+// Empty for one bare page.
+std::string list_key(const Arguments& arguments) {
+  if (arguments.chunks) return "chunks";
+  if (arguments.samples) return "samples";
+  return arguments.names.size() > 1 || !arguments.name_files.empty() ? "documents" : "";
+}
+
 // Goes on to the end after an interrupt, because some of the later pages may have come already.
 Status fetch_all(const Context& context, const Client& client, const BatchGetRequest& request,
                  PagePrinter& printer) {
   Console& console = *context.console;
   const std::vector<std::string>& names = request.data().names;
   console.start_job(names.size(), context.quota());
+  const bool in_pieces = context.arguments.chunks || context.arguments.samples;
   Status fatal;
   const auto take = [&](Result<Document> page, const Progress& progress) {
     const std::string& name = names[progress.done - 1];
     if (page) context.say_age(page.age(), document_url(name));
-    if (page) page = with_wanted_part(context, name, std::move(*page));
+    if (page && !in_pieces) page = with_wanted_part(context, name, std::move(*page));
     if (!page) printer.add_failure(name, page.status());
-    if (page) {
+    if (page && in_pieces) {
+      for (const std::string& item : chunks_or_samples(context.arguments, name, std::move(*page))) {
+        printer.add_item(item);
+      }
+    } else if (page) {
       printer.add(name, std::move(*page));
     } else if (scope_of(page.status()) == Scope::Document) {
       report_page_error(console, name, page.status());
@@ -125,8 +137,7 @@ Status run_get(const Context& context, const NameList& list) {
   if (!client) return client.status();
   if (!arguments.out_dir.empty()) return run_mirror(context, *client, *form, list.names);
 
-  PagePrinter printer(*context.console, arguments.format, *form,
-                      arguments.names.size() > 1 || !arguments.name_files.empty());
+  PagePrinter printer(*context.console, arguments.format, *form, list_key(arguments));
   const auto request = BatchGetRequest(list.names).view(form->view).fields(form->fields);
   context.console->fail(fetch_all(context, *client, request, printer));
   printer.finish();

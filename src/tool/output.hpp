@@ -32,11 +32,13 @@ class ListPrinter {
 /// Prints whole pages. A JSON list ends with the names that failed.
 class PagePrinter {
  public:
-  /// `several` says whether to print a list rather than one bare page.
-  PagePrinter(Console& console, Format format, mirror::Form form, bool several)
-      : form_(form), several_(several), printer_(console, format, several ? "documents" : "") {}
+  /// `key` names the list. Without one, it prints one bare page.
+  PagePrinter(Console& console, Format format, mirror::Form form, const std::string& key)
+      : form_(form), several_(!key.empty()), printer_(console, format, key) {}
 
   void add(const std::string& name, Document page);
+  /// Prints a part of a page; see ListPrinter::add().
+  void add_item(const std::string& item) { printer_.add(item); }
   void add_failure(const std::string& name, const Status& status) {
     failures_.emplace(name, status);
   }

@@ -1,4 +1,4 @@
-// agents.mjs TOOL NAMES_FILE [QUESTIONS_JSONL]
+// agents.mjs TOOL NAMES_FILE
 // `TOOL mcp` beside mcp-remote, with the official SDK's client as the host. Run it in a folder where
 // npm has installed both, with the endpoint and key of a local server that has the default quota.
 import assert from 'node:assert/strict';
@@ -10,7 +10,7 @@ import { load } from '../interop/common.mjs';
 
 const { Client } = load('@modelcontextprotocol/client');
 const { StdioClientTransport } = load('@modelcontextprotocol/client/stdio');
-const [tool, namesFile, questionsFile] = process.argv.slice(2);
+const [tool, namesFile] = process.argv.slice(2);
 const { DEVELOPERKNOWLEDGE_ENDPOINT: endpoint, DEVELOPERKNOWLEDGE_API_KEY: key } = process.env;
 assert.match(endpoint, /^http:\/\/127\.0\.0\.1:/);
 const lines = (path) => readFileSync(path, 'utf8').trim().split('\n');
@@ -68,12 +68,4 @@ for (const [name, command] of Object.entries(servers)) {
   console.log(name);
   await measure(command);
   await sleep(61_000);
-}
-
-if (questionsFile) {
-  const host = await start([tool, 'mcp', '--max-bytes', '8000']);
-  const questions = lines(questionsFile).map((line) => JSON.parse(line));
-  const replies = await Promise.all(questions.map(({ name, query }) => host.read({ names: [name], query })));
-  console.log(`${replies.filter((text, i) => text?.includes(questions[i].answer)).length} of ${questions.length} answers`);
-  await host.close();
 }

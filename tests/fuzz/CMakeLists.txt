@@ -47,7 +47,7 @@ if(devknowledge_BUILD_MARKDOWN)
 
   devknowledge_fuzzer(pages)
   target_link_libraries(pages_fuzzer PRIVATE devknowledge_fuzzed_pages)
-  devknowledge_fuzzer(server ${src}/mcp_server/page_replies.cpp
+  devknowledge_fuzzer(server ${src}/mcp_server/page_entry.cpp ${src}/mcp_server/page_replies.cpp
     ${src}/mcp_server/protocol.cpp ${src}/mcp_server/tool_schema.cpp)
   target_link_libraries(server_fuzzer PRIVATE devknowledge_fuzzed_pages nlohmann_json::nlohmann_json)
 endif()

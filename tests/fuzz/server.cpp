@@ -14,7 +14,10 @@ void check(std::string_view input) {
                                    {{Argument::Names, ""},
                                     {Argument::Query, ""},
                                     {Argument::Section, ""},
-                                    {Argument::Offset, ""}}}},
+                                    {Argument::Offset, ""},
+                                    {Argument::Outline, ""},
+                                    {Argument::Language, ""},
+                                    {Argument::MaxBytes, ""}}}},
                                  /*serves_models=*/true};
   const std::string_view message = take_line(input);
   int responses = 0;

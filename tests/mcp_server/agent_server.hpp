@@ -41,7 +41,7 @@ struct AgentServer : ::testing::Test {
   std::vector<json> serve(const std::string& lines) const {
     std::istringstream input(lines);
     std::vector<json> replies;
-    const mcp_server::ServerOptions options{call_options, budget, closing_wait};
+    const mcp_server::ServerOptions options{call_options, budget, closing_wait, replies_as};
     mcp_server::serve_stdio(Client(rig.options), options, input, [&](std::string_view line) {
       EXPECT_EQ(line.find('\n'), line.size() - 1);
       replies.push_back(json::parse(line));
@@ -64,6 +64,7 @@ struct AgentServer : ::testing::Test {
   std::size_t budget = 3000;
   CallOptions call_options;
   Duration closing_wait = 100s;
+  mcp_server::Replies replies_as = mcp_server::Replies::ForAgents;
 };
 
 }  // namespace devknowledge::test
