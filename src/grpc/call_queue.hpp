@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "devknowledge/runtime.hpp"
+#include "grpc_in_use.hpp"
 
 namespace devknowledge::detail {
 
@@ -105,6 +106,7 @@ class CallQueue final : public EventSource {
                                GPR_TIMESPAN);
   }
 
+  GrpcInUse in_use_;
   ::grpc::CompletionQueue queue_;
   std::unordered_map<void*, std::shared_ptr<GrpcCall>> calls_;  // Until the queue gives them back.
   Steady::time_point last_poll_{};

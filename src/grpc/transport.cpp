@@ -10,6 +10,7 @@
 #include "call_queue.hpp"
 #include "channel.hpp"
 #include "devknowledge/grpc.hpp"
+#include "grpc_in_use.hpp"
 #include "route.hpp"
 
 namespace devknowledge::detail {
@@ -113,6 +114,11 @@ namespace devknowledge {
 
 TransportFactory grpc_transport() {
   return [](Runtime& runtime, const Connection& connection) -> Result<std::unique_ptr<Transport>> {
+    if (detail::GrpcInUse::by_parent_process()) {
+      return Status(StatusCode::FailedPrecondition,
+                    "gRPC was running at fork(), and cannot work in the child. Use REST here, or "
+                    "fork before the first gRPC call.");
+    }
     Result<detail::GrpcTarget> target = detail::GrpcTarget::of(connection);
     if (!target) return target.status();
     return std::make_unique<detail::GrpcTransport>(runtime, connection, std::move(*target));

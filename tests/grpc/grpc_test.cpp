@@ -8,7 +8,9 @@
 #include <optional>
 #include <string>
 
+#include "devknowledge/detail/platform/files.hpp"
 #include "devknowledge/devknowledge.hpp"
+#include "http/built_in_root.hpp"
 #include "support/child_process.hpp"
 #include "support/grpc_server.hpp"
 #include "support/mock_server.hpp"
@@ -119,6 +121,17 @@ TEST_F(Grpc, RootsComeFromAHashedFolderOrFromGrpcsOwnVariable) {
   }
 }
 
+TEST_F(Grpc, TheOptionShutsOutLibcurlsBuiltInFolder) {
+  const MockCertificate certificate;
+  const GrpcServer server = tls_server(certificate);
+  const BuiltInRoot planted(certificate);
+  ClientOptions options = server.client_options();
+  options.ca_file.clear();
+  EXPECT_EQ(Client(options).get(name).ok(), planted.exists());
+  options.ca_file = detail::system_roots_file();
+  EXPECT_EQ(Client(options).get(name).status().code(), StatusCode::FailedPrecondition);
+}
+
 TEST_F(Grpc, IsGivenNothingThatMakesItLogAProxysPassword) {
   const MockCertificate certificate;
   const GrpcServer server = tls_server(certificate);
@@ -167,6 +180,22 @@ TEST_F(Grpc, AConnectionThatClosedWhileIdleIsNotUsed) {
   const ChildProcess second({SERVER_PROGRAM, port});
   ASSERT_EQ(second.read_line(), port);
   EXPECT_EQ(client.search_page("bucket", once).status().to_string(), "OK");
+}
+
+TEST_F(Grpc, AChildCannotUseTheGrpcThatItsParentHasRunning) {
+  const ChildProcess server({SERVER_PROGRAM, "0"});
+  const ClientOptions options{.credentials = Credentials::api_key("test-key"),
+                              .endpoint = "http://127.0.0.1:" + server.read_line(),
+                              .transport = grpc_transport()};
+  const Client parent(options);
+  ASSERT_TRUE(parent.search_page("bucket", once).ok());
+  const auto in_child = [&] {
+    const Client child(options);
+    std::fputs(child.search_page("bucket", once).status().to_string().c_str(), stderr);
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(in_child(), ::testing::ExitedWithCode(0), "FAILED_PRECONDITION.*fork");
+  EXPECT_TRUE(parent.search_page("bucket", once).ok());
 }
 
 TEST_F(Grpc, AStalledCallHoldsUpNeitherOtherCallsNorItsOwnStop) {

@@ -1,6 +1,7 @@
 #include <curl/curl.h>
 
 #include "devknowledge/detail/http/roots.hpp"
+#include "http/built_in_root.hpp"
 #include "http/fixture.hpp"
 #include "support/mock_tls.hpp"
 
@@ -26,16 +27,9 @@ TEST_F(Tls, TheOptionOutranksTheVariable) {
   EXPECT_TRUE(get(certificate.ca_file()).ok());
 }
 
-// No test may add to the system's roots. So the server's root is in libcurl's built-in folder only
-// if DEVKNOWLEDGE_TEST_CURL_FOLDER names that folder, of a libcurl that was built for this test.
 TEST_F(Tls, TheOptionShutsOutLibcurlsBuiltInFolder) {
-  std::filesystem::path planted;
-  if (const char* folder = std::getenv("DEVKNOWLEDGE_TEST_CURL_FOLDER")) {
-    const auto root = std::filesystem::directory_iterator(certificate.ca_folder())->path();
-    planted = folder / root.filename();
-    std::filesystem::copy_file(root, planted);
-    EXPECT_TRUE(get("").ok()) << "The built-in folder counts by default.";
-  }
+  const BuiltInRoot planted(certificate);
+  EXPECT_EQ(get("").ok(), planted.exists());
   // The stranger has the subject of the server's root, so OpenSSL would look no further.
   const std::string other_cas = detail::system_roots_file();
   EXPECT_EQ(get(other_cas).code(), StatusCode::FailedPrecondition);
@@ -45,7 +39,6 @@ TEST_F(Tls, TheOptionShutsOutLibcurlsBuiltInFolder) {
   options.proxy = proxy.url();
   EXPECT_FALSE(Client(options).get(page_name).ok());
   EXPECT_TRUE(proxy.requests().empty());
-  if (!planted.empty()) std::filesystem::remove(planted);
 }
 
 TEST_F(Tls, CurlsOwnVariablesAreHonouredUnlessTheOptionIsSet) {
