@@ -83,15 +83,14 @@ net::any_io_executor target_among(const Erased& erased) {
 /// The handler's own executor, as one that names its context. Empty if it has no such executor.
 template <class Handler>
 net::any_io_executor io_executor_of(const Handler& handler) {
-  const auto own = net::get_associated_executor(handler, net::system_executor());
-  using Own = std::remove_const_t<decltype(own)>;
+  auto own = net::get_associated_executor(handler, net::system_executor());
+  using Own = decltype(own);
   using Plain = net::io_context::executor_type;
   using Any = net::any_io_executor;
-  if constexpr (std::is_same_v<Own, net::system_executor>) {
-    return {};
-  } else if constexpr (net::can_query<Own, net::execution::context_t>::value) {
+  constexpr bool is_default = std::is_same_v<Own, net::system_executor>;
+  if constexpr (!is_default && net::can_query<Own, net::execution::context_t>::value) {
     return own;
-  } else if constexpr (requires { own.context().get_executor(); }) {
+  } else if constexpr (!is_default && requires { own.context().get_executor(); }) {
     return own.context().get_executor();  // An io_context::strand.
   } else if constexpr (requires { own.template target<Plain>(); }) {
     // That of an any_completion_handler, which hides its context.

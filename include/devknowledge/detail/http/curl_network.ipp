@@ -60,9 +60,10 @@ class CurlNetwork final : public Network {
     }
     while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
       Exchange& exchange = *active_.at(message->easy_handle);
-      exchange.result = message->data.result;
-      const bool untrusted = exchange.result == CURLE_PEER_FAILED_VERIFICATION ||
-                             exchange.result == CURLE_SSL_CACERT_BADFILE;
+      const CURLcode code = message->data.result;
+      exchange.result = code;
+      const bool untrusted =
+          code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE;
       if (untrusted && exchange.has_quick_roots) restart_with_all_roots(exchange);
     }
     report();
