@@ -1,5 +1,7 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <cstddef>
 #include <filesystem>
 #include <functional>
@@ -84,3 +86,5 @@ TransportFactory transport(const std::filesystem::path& folder,
                            const std::filesystem::path& spare_folder = {});
 
 }  // namespace devknowledge::mirror
+
+#include "devknowledge/detail/base/end_header.hpp"
