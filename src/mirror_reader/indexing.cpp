@@ -22,23 +22,21 @@ struct IndexedPage {
   std::int64_t hash;
 };
 
-// A chunk as the index holds it.
-struct ChunkRow {
-  std::int64_t id;
-  std::string above;    // The page's title and the outer headings.
-  std::string heading;  // That of its section.
-  std::string text;
+// What chunks lie under. The tabs of a sample belong to the section around them.
+struct Place {
+  std::int64_t first_chunk = 0;
+  std::string url;
+  std::string above;
+  std::string heading;
 };
 
-ChunkRow row_of(std::int64_t id, const markdown::Chunk& chunk, const std::string& title) {
+Place place_opened_by(const markdown::Chunk& chunk, std::int64_t id, const std::string& title) {
   std::vector<std::string> headings = chunk.headings;
   if (headings.empty() || headings.front() != title) headings.insert(headings.begin(), title);
-  // The name of a tab says nothing of its subject, and stands in its text.
-  if (!chunk.language.empty() && headings.size() > 1) headings.pop_back();
-  ChunkRow row{id, "", headings.back(), chunk.text};
+  Place place{id, chunk.url, "", headings.back()};
   headings.pop_back();
-  for (const std::string& heading : headings) row.above += heading + '\n';
-  return row;
+  for (const std::string& heading : headings) place.above += heading + '\n';
+  return place;
 }
 
 std::int64_t hash_of(const Document& page) {
@@ -129,12 +127,14 @@ class Indexer {
     std::int64_t id = first_chunk_of(database_.number("SELECT last_insert_rowid()"));
     uncommitted_bytes_ += page->content.size();
     const auto chunks = markdown::Page(std::move(page->content)).chunks({.url = page->uri});
+    Place place;
     for (const markdown::Chunk& chunk : *chunks) {
-      const ChunkRow row = row_of(id++, chunk, page->title);
-      database_.change("INSERT INTO chunks VALUES(?, ?, ?, ?, ?)", row.id, chunk.id, row.above,
-                       row.heading, row.text);
-      database_.change("INSERT INTO words(rowid, above, heading, text) VALUES(?, ?, ?, ?)", row.id,
-                       terms_of(row.above), terms_of(row.heading), terms_of(row.text));
+      if (chunk.url != place.url) place = place_opened_by(chunk, id, page->title);
+      database_.change("INSERT INTO chunks VALUES(?, ?, ?, ?, ?, ?)", id, chunk.id,
+                       place.first_chunk, place.above, place.heading, chunk.text);
+      database_.change("INSERT INTO words(rowid, above, heading, text) VALUES(?, ?, ?, ?)", id,
+                       terms_of(place.above), terms_of(place.heading), terms_of(chunk.text));
+      ++id;
     }
     if (uncommitted_bytes_ < bytes_between_commits) return;
     database_.script("COMMIT; BEGIN");

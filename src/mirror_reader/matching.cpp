@@ -1,9 +1,9 @@
 // FTS5 scores the chunks by BM25. The best of them are then ranked again, by two rules: a chunk
-// counts for more as the query covers more of its heading, and for less if a better one is from the
-// same section.
+// counts for more as the query covers more of its heading, and for less if it repeats a better one.
 #include "matching.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -19,7 +19,7 @@ constexpr std::size_t max_terms = 100;
 // Scoring takes time for each chunk that matches, so in a large mirror the rarer terms choose them.
 constexpr std::int64_t chunks_to_score = 30'000;
 // It does not depend on the limit, or the pages of one search would not fit together.
-constexpr std::size_t hits_to_rank_again = 100;
+constexpr std::size_t hits_to_rank_again = 300;
 
 using Terms = std::set<std::string>;
 
@@ -30,7 +30,8 @@ struct Scored {
 
 struct Hit {
   DocumentChunk passage;
-  std::string above;
+  std::int64_t section;
+  bool opens_section;
   std::string heading;
   double score;
 };
@@ -97,15 +98,27 @@ void sort_by_score(auto& items) {
                    [](const auto& a, const auto& b) { return a.score > b.score; });
 }
 
-void rank_again(std::vector<Hit>& hits, const Terms& query) {
+// A query that names a section most likely wants its start.
+void favour_headings(std::vector<Hit>& hits, const Terms& query) {
   for (Hit& hit : hits) {
     const double share = share_of_heading(hit.heading, query);
-    hit.score *= 1 + share * share;
+    const double most_gain = hit.opens_section ? 1.5 : 0.75;
+    hit.score *= 1 + most_gain * share * share;
   }
   sort_by_score(hits);
-  std::map<std::string, int> hits_in_section;
+}
+
+// A product's editions and dialects often have the same section on several pages.
+void demote_repeats(std::vector<Hit>& hits) {
+  constexpr double for_each_same_heading = 0.8;
+  std::map<std::int64_t, int> better_in_section;
+  std::map<std::string, int> better_with_heading;
   for (Hit& hit : hits) {
-    hit.score /= ++hits_in_section[hit.passage.parent + '\n' + hit.above + hit.heading];
+    int& in_section = better_in_section[hit.section];
+    int& with_heading = better_with_heading[hit.heading];
+    hit.score *= std::pow(for_each_same_heading, with_heading) / (1 + in_section);
+    ++in_section;
+    ++with_heading;
   }
   sort_by_score(hits);
 }
@@ -137,7 +150,8 @@ class Matcher {
     for (; next != scored.end() && best.size() < hits_to_rank_again; ++next) {
       if (std::optional<Hit> hit = hit_for(*next)) best.push_back(std::move(*hit));
     }
-    rank_again(best, terms_);
+    favour_headings(best, terms_);
+    demote_repeats(best);
     for (Hit& hit : best) add(std::move(hit));
     for (; next != scored.end() && passages_.size() < limit_; ++next) {
       if (std::optional<Hit> hit = hit_for(*next)) add(std::move(*hit));
@@ -165,12 +179,14 @@ class Matcher {
     if (!page) return std::nullopt;
     std::optional<Hit> hit;
     const auto read = [&](sqlite3_stmt* row) {
-      hit = {{page->name, text_in(row, 0), text_in(row, 1), *page, std::nullopt},
-             text_in(row, 2),
-             text_in(row, 3),
-             scored.score};
+      const std::int64_t section = sqlite3_column_int64(row, 2);
+      hit = Hit{.passage = {page->name, text_in(row, 0), text_in(row, 1), *page},
+                .section = section,
+                .opens_section = section == scored.chunk,
+                .heading = text_in(row, 3),
+                .score = scored.score};
     };
-    database_.row("SELECT public_id, text, above, heading FROM chunks WHERE id = ?", read,
+    database_.row("SELECT public_id, text, section, heading FROM chunks WHERE id = ?", read,
                   scored.chunk);
     if (!hit) fail_as_damaged(database_);
     return hit;

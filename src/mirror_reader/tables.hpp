@@ -6,7 +6,8 @@
 #include "devknowledge/version.hpp"
 #include "sqlite/database.hpp"
 
-// The index's tables. An index of another version is thrown away, so nothing here needs a migration.
+// The index's tables. An index of another version is thrown away, so nothing here needs a
+// migration.
 namespace devknowledge::mirror {
 
 using Database = detail::SqliteDatabase;
@@ -14,12 +15,16 @@ using Database = detail::SqliteDatabase;
 /// Each release may cut pages and words in its own way.
 inline std::string index_version() { return "1 " + std::string(version); }
 
+// A chunk's `section` is the id of the first chunk in it, and `above` is the page's title and the
+// outer headings.
+//
 // `words` has a row for each chunk, and keeps no text. Its terms come ready made, so its tokenizer
 // only has to split at spaces and to fold the letters beyond ASCII.
 inline constexpr const char* index_schema = R"(
   CREATE TABLE state(version TEXT, stamp TEXT);
   CREATE TABLE pages(id INTEGER PRIMARY KEY, path TEXT, stamp TEXT, hash INTEGER, fields TEXT);
-  CREATE TABLE chunks(id INTEGER PRIMARY KEY, public_id TEXT, above TEXT, heading TEXT, text TEXT);
+  CREATE TABLE chunks(id INTEGER PRIMARY KEY, public_id TEXT, section INTEGER,
+    above TEXT, heading TEXT, text TEXT);
   CREATE VIRTUAL TABLE words USING fts5(above, heading, text, content = '',
     tokenize = "unicode61 tokenchars '!#$%&*+-./:<=>?@^_|~'");
 )";

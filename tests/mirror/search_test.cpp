@@ -86,12 +86,24 @@ TEST_F(Searching, AHeadingThatTheQueryCoversWinsAndOneSectionDoesNotCrowdOutTheR
               ElementsAre("exact", "wider"));
 }
 
+TEST_F(Searching, ATabBelongsToItsSectionAndSignsCount) {
+  write("tabs",
+        "## Brew\n\nAs follows.\n\n### C\\#\n\n    pot.Fill();\n\n### C++\n\n    pot.fill();\n");
+  write("other", "## Other\n\nNothing.\n");
+  const auto best = [this](const char* query) {
+    return reader().search_page(query).value().results.at(0).content;
+  };
+  EXPECT_THAT(best("C#"), HasSubstr("Fill"));
+  EXPECT_THAT(best("C++"), HasSubstr("fill"));
+  EXPECT_THAT(best("brew"), HasSubstr("As follows"));
+}
+
 TEST_F(Searching, FiltersAndPagesAreThoseOfTheService) {
-  for (int i = 0; i < 130; ++i) write(std::to_string(i), "Tea." + std::string(std::size_t(i), ' '));
+  for (int i = 0; i < 330; ++i) write(std::to_string(i), "Tea." + std::string(std::size_t(i), ' '));
   folder.write("o.test/other.md", "Tea, among many other words.");
   const Strings all = leaves(reader(), SearchRequest("tea").page_size(100));
-  EXPECT_THAT(std::set(all.begin(), all.end()), SizeIs(131));
-  EXPECT_EQ(leaves(reader(), SearchRequest("tea").page_size(7)), all);
+  EXPECT_THAT(std::set(all.begin(), all.end()), SizeIs(331));
+  EXPECT_EQ(leaves(reader(), SearchRequest("tea").page_size(70)), all);
   const auto filtered = [this](const char* filter) {
     return leaves(reader(), SearchRequest("tea").filter(Filter(filter)));
   };
