@@ -5,11 +5,14 @@
 #include <unordered_map>
 
 #include "devknowledge/names.hpp"
+#include "devknowledge/utf8.hpp"
 #include "entities.hpp"
 #include "words.hpp"
 
 namespace devknowledge::markdown {
 namespace {
+
+constexpr std::size_t max_anchor_bytes = 200;  // Of those that go into a link.
 
 // The value of the attribute `name`, in any quotes or none.
 std::string attribute_in(std::string_view tag, std::string_view name) {
@@ -39,7 +42,7 @@ bool holds_only_tags(std::string_view text) {
 // As Google's sites make an id of a title: "What's next" gives "whats_next".
 std::string slug_of(std::string_view title) {
   std::string slug;
-  for (const std::string_view word : split(title, " ")) {
+  for (const std::string_view word : split(utf8_prefix(title, max_anchor_bytes), " ")) {
     const std::string letters = spelling(word, "-_");
     if (!slug.empty() && !letters.empty()) slug += '_';
     slug += letters;
@@ -125,7 +128,8 @@ void name_headings(Structure& page) {
     const std::optional<std::size_t> index = page.last_heading_at(anchor.offset);
     if (!index || page.sections[*index].begin != anchor.offset) continue;
     const bool is_plain = spelling(anchor.name, "-_.").size() == anchor.name.size();
-    if (is_plain) page.headings[*index].anchor = anchor.name;
+    if (is_plain && anchor.name.size() <= max_anchor_bytes)
+      page.headings[*index].anchor = anchor.name;
   }
   // Repeats are numbered last, so that a second "Step" does not take the name of "Step 2".
   std::vector<std::size_t> repeats;

@@ -18,7 +18,7 @@ const Language* find_language(std::string_view text) {
                                                {"bq"},
                                                {"console"},
                                                {"cpp", "c++ cxx cplusplus"},
-                                               {"csharp", "c# cs dotnet"},
+                                               {"csharp", "c# cs dotnet net"},
                                                {"curl", "", "rest"},
                                                {"dart", "flutter"},
                                                {"gcloud"},
@@ -57,7 +57,7 @@ const Language* find_language(std::string_view text) {
 // For a word such as "go" or "node", the words beside it decide.
 bool is_used_as_language(const std::vector<std::string_view>& words, std::size_t index) {
   const std::string word = spelling(words[index], "#+");
-  if (is_one_of(word, "api bq console cs rest sql tf ts web")) return false;
+  if (is_one_of(word, "api bq console cs net rest sql tf ts web")) return false;
   if (!is_one_of(word, "go node")) return true;
   const std::string before = index > 0 ? spelling(words[index - 1]) : "";
   const std::string after = index + 1 < words.size() ? spelling(words[index + 1]) : "";

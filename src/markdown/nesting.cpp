@@ -78,13 +78,21 @@ class Nester {
     open(index, depth);
   }
 
+  // Whether the tabs from `index` on repeat a label of the sample so far.
+  bool starts_over(std::size_t index) const {
+    for (; index < page_.headings.size() && page_.headings[index].tab; ++index) {
+      if (labels_.contains(title(index))) return true;
+    }
+    return false;
+  }
+
   // A tab may have headings of its own, if the sample goes on after them.
   bool is_inside_tab(std::size_t index) {
     if (index < inside_until_) return true;
     const int owner_level = owner_depth_ == 0 ? 0 : page_.sections[open_[owner_depth_ - 1]].level;
     for (std::size_t next = index; next < page_.headings.size(); ++next) {
       if (page_.headings[next].tab) {
-        if (labels_.contains(title(next))) return false;
+        if (starts_over(next)) return false;
         inside_until_ = next;
         return true;
       }

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "languages.hpp"
+#include "words.hpp"
 
 namespace devknowledge::markdown {
 namespace {
@@ -13,6 +14,12 @@ constexpr std::size_t max_list_bytes = 200;
 constexpr std::string_view list_start = "[Tabs left out: ";
 constexpr std::string_view list_cut = ", ...";
 constexpr std::string_view list_end = "]\n";
+
+// A label such as "Example response" may be an ordinary heading that was taken for a tab.
+bool may_be_shared(std::string_view label, const Tab& tab) {
+  const std::vector<std::string_view> words = split(label, " ");
+  return tab.language.empty() && words.size() > 1 && is_small(words.back().front());
+}
 
 }  // namespace
 
@@ -43,7 +50,7 @@ OneLanguage::OneLanguage(const Structure& page, Span range, const std::string& l
     // A tab that holds other tabs stays, and they are judged one by one.
     const bool holds_tabs = index + 1 < page.headings.size() && page.headings[index + 1].tab &&
                             page.headings[index + 1].parent == index;
-    if (kept == kept_of_sample.end() || holds_tabs) continue;
+    if (kept == kept_of_sample.end() || holds_tabs || may_be_shared(section.title, *tab)) continue;
     left_out_.push_back({{section.begin, tab->own_end}, section.title, kept->second});
   }
 }

@@ -179,7 +179,11 @@ std::optional<std::size_t> Structure::owner_at(std::size_t offset) const {
 
 std::vector<std::string> Structure::titles_to(std::optional<std::size_t> heading) const {
   std::vector<std::string> titles;
-  for (; heading; heading = headings[*heading].parent) titles.push_back(sections[*heading].title);
+  // Each chunk has a copy, so a huge title would make their size grow with its square.
+  constexpr std::size_t max_title_bytes = 500;
+  for (; heading; heading = headings[*heading].parent) {
+    titles.emplace_back(utf8_prefix(sections[*heading].title, max_title_bytes));
+  }
   std::reverse(titles.begin(), titles.end());
   return titles;
 }

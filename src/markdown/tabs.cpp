@@ -36,6 +36,7 @@ class TabFinder {
       if (has_tab_level(index) && !language_spelled(title(index)).empty()) accept(index);
     }
     if (labels_.empty()) return;
+    find_neighbours();
     for (std::size_t index = 0; index < count_; ++index) {
       Uses& uses = uses_[title(index)];
       ++uses.all;
@@ -61,7 +62,20 @@ class TabFinder {
   int level(std::size_t index) const { return page_.sections[index].level; }
   bool has_tab_level(std::size_t index) const { return level(index) == 3 || level(index) == 5; }
   bool is_tab(std::size_t index) const { return index < count_ && page_.headings[index].tab; }
-  bool follows_tab(std::size_t index) const { return index > 0 && is_tab(index - 1); }
+  bool follows_tab(std::size_t index) const { return index > 0 && is_tab(before_[index]); }
+
+  // A tab may lead on to headings of its own, such as one for each shell. They do not part it from
+  // the next tab.
+  void find_neighbours() {
+    before_.resize(count_);
+    std::size_t announcer = count_;
+    for (std::size_t index = 1; index < count_; ++index) {
+      if (level(index - 1) != 4) {
+        announcer = level(index - 1) == 3 && announces_next(index - 1) ? index - 1 : count_;
+      }
+      before_[index] = announcer < count_ ? announcer : index - 1;
+    }
+  }
 
   bool has_code(std::size_t index) const {
     const auto body = body_of(page_, index);
@@ -82,8 +96,10 @@ class TabFinder {
   bool is_amid_sample(std::size_t index) const {
     if (!follows_tab(index) || !is_tab(index + 1)) return false;
     for (std::size_t after = 1; after <= max_tabs_compared && is_tab(index + after); ++after) {
-      for (std::size_t back = 0; back < max_tabs_compared && follows_tab(index - back); ++back) {
-        if (title(index - back - 1) == title(index + after)) return false;
+      std::size_t earlier = index;
+      for (std::size_t back = 0; back < max_tabs_compared && follows_tab(earlier); ++back) {
+        earlier = before_[earlier];
+        if (title(earlier) == title(index + after)) return false;
       }
     }
     return true;
@@ -109,14 +125,15 @@ class TabFinder {
   bool belongs_with_tabs(std::size_t index) const {
     if (labels_.contains(title(index))) return true;
     if (is_tab(index + 1) && announces_next(index)) return false;
-    if (body_of(page_, index).empty()) return is_amid_sample(index) || is_announced(index);
+    if (is_amid_sample(index)) return true;
+    if (body_of(page_, index).empty()) return is_announced(index);
     if (!language_in_label(title(index)).empty()) {
       const bool ends_in_language = !language_spelled(split(title(index), " ").back()).empty();
       return ends_in_language || is_announced(index) || has_code(index);
     }
     if (!has_code(index)) return false;
-    return is_amid_sample(index) || is_announced(index) || recurs_after_tabs(index) ||
-           resembles(index, index + 1) || (index > 0 && resembles(index, index - 1));
+    return is_announced(index) || recurs_after_tabs(index) || resembles(index, index + 1) ||
+           (index > 0 && resembles(index, index - 1));
   }
 
   void consider(std::size_t index) {
@@ -143,6 +160,7 @@ class TabFinder {
 
   Structure& page_;
   std::size_t count_;
+  std::vector<std::size_t> before_;  // The heading before each.
   std::set<std::string> labels_;
   std::map<std::string, Uses> uses_;
 };

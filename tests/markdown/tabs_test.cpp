@@ -55,6 +55,13 @@ TEST(Tabs, MayHoldOtherTabsAndHeadings) {
                                                         "[Tabs left out: Console, gcloud, Java]\n");
 }
 
+TEST(Tabs, StayOneSampleAcrossTheHeadingsThatATabLeadsOnTo) {
+  const Page page("## A\n\n### gcloud\n\nRun one of these:\n\n" + tab("#### Linux") +
+                  "### Client libraries\n\nUse any.\n\n" + tab("### Go") + tab("### Java"));
+  EXPECT_EQ(page.outline(),
+            "- A\n  - gcloud\n    - Linux\n  - Client libraries\n  - Go\n  - Java\n");
+}
+
 TEST(Tabs, ThatAreWrittenTwiceOverAreOne) {
   const Page page("## A\n\n### Go\n\n" + tab("### Go") + "### PHP\n\n" + tab("### PHP"));
   EXPECT_EQ(page.excerpt({.section = "A > Go"}).value().text, "### Go\n\n" + tab("### Go"));
@@ -99,6 +106,8 @@ TEST(OneLanguage, NeverDropsWhatMayBelongToTheSection) {
     EXPECT_EQ(in_language((go + last).append(shared), "go"),
               go + shared + "[Tabs left out: Ruby]\n");
   }
+  const std::string after_each = tab("### Ruby") + tab("### Example output", "42");
+  EXPECT_THAT(in_language(go + after_each + go + after_each, "go"), HasSubstr("42"));
   // A second sample may start with a label that the first did not have.
   EXPECT_THAT(in_language(go + tab("### Ruby") + "Shared.\n\n" + tab("### C++") + tab("### Go") +
                               tab("### Ruby"),
