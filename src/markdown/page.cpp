@@ -14,10 +14,10 @@ namespace {
 constexpr std::size_t max_next_best = 4;
 constexpr double fair_share_of_best = 0.2;
 // For ExcerptRequest::best_only.
-constexpr std::size_t max_best_bytes = 5000;
+constexpr std::size_t max_best_bytes = 6000;
 constexpr std::size_t short_text_bytes =
     3000;  // Choosing would save less than a second call costs.
-constexpr double good_share_of_best = 0.4;
+constexpr double good_share_of_best = 0.45;
 
 // A label such as "Example" is no use without the block after it.
 std::size_t end_of_thought(const Selection& selection, std::size_t first) {
@@ -86,7 +86,7 @@ Excerpt best_parts(const Scope& scope, const ExcerptRequest& request) {
   if (choices.empty()) return {};
   const Piece& best = selection.pieces()[choices.front().piece];
   if (best.role == Piece::Role::Heading) {
-    take_section(scope.page, selection, choices.front().piece, limit / 3 * 2);
+    take_section(scope.page, selection, choices.front().piece, limit / 2);
   }
   for (const Choice& choice : choices) {
     const bool matches_well = choice.worth >= good_share_of_best * choices.front().worth;

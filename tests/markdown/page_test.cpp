@@ -163,7 +163,7 @@ TEST(Excerpts, SignsThatCarryMeaningCount) {
 }
 
 TEST(Excerpts, TheBestOnlyIsASectionWithOneTabAndTheNamesOfTheNext) {
-  const std::string code = numbered("    line(", ")\n", 200);
+  const std::string code = numbered("    line(", ")\n", 180);
   const Page page(numbered("## Topic ", "\n\nNothing of note is said here.\n\n", 200) +
                   "## Stale reads\n\nLike so:\n\n### Go\n\n" + code + "\n### Java\n\n" + code);
   const Excerpt part = page.excerpt({.query = "stale reads", .best_only = true}).value();
@@ -171,7 +171,7 @@ TEST(Excerpts, TheBestOnlyIsASectionWithOneTabAndTheNamesOfTheNext) {
                                Not(HasSubstr("Topic"))));
   EXPECT_EQ(part.place.fragment, "#stale_reads");
   const Excerpt vague = page.excerpt({.query = "note", .best_only = true}).value();
-  EXPECT_LE(vague.text.size(), 5000U);
+  EXPECT_LE(vague.text.size(), 6000U);
   ASSERT_EQ(vague.next_best.size(), 4U);
   EXPECT_THAT(vague.text, Not(HasSubstr(section_text(page, vague.next_best[0].fragment))));
 }

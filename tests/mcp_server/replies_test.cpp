@@ -23,7 +23,7 @@ TEST_F(AgentReplies, AQueryStopsAfterWhatMatchesWellUnlessMoreIsAskedFor) {
   EXPECT_THAT(best, AllOf(HasSubstr("of item250 "), HasSubstr("https://h.test/long#part_250\n")));
   EXPECT_LT(best.size(), 600U);
   const std::string vague = get("h.test/long", {{"query", "length"}});
-  EXPECT_LT(vague.size(), 6000U);
+  EXPECT_LT(vague.size(), 7000U);
   EXPECT_THAT(vague, HasSubstr("More that matches:\n- Part "));
   EXPECT_THAT(get("h.test/long", {{"query", "length"}, {"max_bytes", 9000}}).size(),
               AllOf(::testing::Gt(8000U), ::testing::Le(9000U)));
