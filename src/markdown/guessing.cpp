@@ -59,7 +59,8 @@ std::vector<SectionLink> Page::guess(std::string_view name) const {
   const Structure& page = *structure_;
   std::vector<Stems> titles;
   for (std::size_t index = 0; index < page.headings.size(); ++index) {
-    titles.push_back(page.headings[index].tab ? Stems() : stems_of(page.sections[index].title));
+    const bool is_in_tab = page.outside_tabs(index) != index;
+    titles.push_back(is_in_tab ? Stems() : stems_of(page.sections[index].title));
   }
   const std::string words = percent_decoded(fragment_in(name).value_or(name));
   const std::vector<double> scores = likeness(titles, stems_of(as_utf8(words)));

@@ -39,11 +39,8 @@ struct Scope {
   Selection selection(std::size_t bytes) const { return {page, range, bytes, wanted}; }
 };
 
-// Tabs count as the heading above them.
 std::optional<std::size_t> topic_of(const Structure& page, const Piece& piece) {
-  std::optional<std::size_t> heading = page.last_heading_at(piece.span.begin);
-  while (heading && page.headings[*heading].tab) heading = page.headings[*heading].parent;
-  return heading;
+  return page.outside_tabs(page.last_heading_at(piece.span.begin));
 }
 
 std::vector<SectionLink> next_best(const Structure& page, const Selection& selection,
@@ -60,7 +57,8 @@ std::vector<SectionLink> next_best(const Structure& page, const Selection& selec
   return links;
 }
 
-// Takes a section as far as it fits, without its subsections, and with one tab of each sample.
+// Takes a section without its subsections, and with one tab of each sample. It leaves half the room
+// for other matches, but a tab that has begun may pass that, as it is no use without its code.
 void take_section(const Structure& page, Selection& selection, std::size_t first,
                   std::size_t limit) {
   const std::vector<Piece>& pieces = selection.pieces();
@@ -70,11 +68,14 @@ void take_section(const Structure& page, Selection& selection, std::size_t first
     if (index > first && piece.role == Piece::Role::Heading && !piece.is_tab) return;
     if (piece.introduces()) continue;
     const std::optional<std::size_t> owner = page.owner_at(piece.span.begin);
+    std::size_t allowance = limit / 2;
     if (owner && page.headings[*owner].tab) {
       const std::size_t sample = page.headings[*owner].tab->sample;
-      if (tab_of_sample.try_emplace(sample, *owner).first->second != *owner) continue;
+      const auto [chosen, is_new] = tab_of_sample.try_emplace(sample, *owner);
+      if (chosen->second != *owner) continue;
+      if (!is_new && selection.size() <= allowance) allowance = limit;
     }
-    if (!selection.take(index, end_of_thought(selection, index), limit)) return;
+    if (!selection.take(index, end_of_thought(selection, index), allowance)) return;
   }
 }
 
@@ -86,7 +87,7 @@ Excerpt best_parts(const Scope& scope, const ExcerptRequest& request) {
   if (choices.empty()) return {};
   const Piece& best = selection.pieces()[choices.front().piece];
   if (best.role == Piece::Role::Heading) {
-    take_section(scope.page, selection, choices.front().piece, limit / 2);
+    take_section(scope.page, selection, choices.front().piece, limit);
   }
   for (const Choice& choice : choices) {
     const bool matches_well = choice.worth >= good_share_of_best * choices.front().worth;

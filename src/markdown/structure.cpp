@@ -196,8 +196,15 @@ std::string_view Structure::language_under(std::optional<std::size_t> heading) c
   return {};
 }
 
+std::optional<std::size_t> Structure::outside_tabs(std::optional<std::size_t> heading) const {
+  for (std::optional<std::size_t> up = heading; up; up = headings[*up].parent) {
+    if (headings[*up].tab) heading = headings[*up].parent;
+  }
+  return heading;
+}
+
 std::string Structure::fragment_for(std::optional<std::size_t> heading) const {
-  while (heading && headings[*heading].tab) heading = headings[*heading].parent;
+  heading = outside_tabs(heading);
   return heading ? '#' + headings[*heading].anchor : "";
 }
 

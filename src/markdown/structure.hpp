@@ -68,7 +68,9 @@ struct Structure {
   std::vector<std::string> titles_to(std::optional<std::size_t> heading) const;
   /// Of the innermost tab, from `heading` up, that has one.
   std::string_view language_under(std::optional<std::size_t> heading) const;
-  /// The "#fragment" of the innermost heading, from `heading` up, that is not a tab.
+  /// The innermost heading, from `heading` up, that is neither a tab nor in one.
+  std::optional<std::size_t> outside_tabs(std::optional<std::size_t> heading) const;
+  /// The "#fragment" of outside_tabs().
   std::string fragment_for(std::optional<std::size_t> heading) const;
   SectionLink link_to(std::optional<std::size_t> heading) const;
 

@@ -187,7 +187,12 @@ std::string PageEntry::sections_to_fetch(const Excerpt& part, std::size_t max_by
   if (!request_.section.empty() || part.place.fragment.empty() || best.size() > max_bytes / 2) {
     best.clear();
   }
-  return best + list_of("More that matches:\n", part.next_best, max_bytes - best.size());
+  std::vector<SectionLink> others = part.next_best;
+  const auto is_best = [&](const SectionLink& other) {
+    return other.fragment == part.place.fragment;
+  };
+  if (!best.empty() || !request_.section.empty()) std::erase_if(others, is_best);
+  return best + list_of("More that matches:\n", others, max_bytes - best.size());
 }
 
 }  // namespace devknowledge::mcp_server
