@@ -60,8 +60,9 @@ devknowledge_test(engine LIBRARIES devknowledge::testing SOURCES
   engine/event_source_test.cpp engine/observer_test.cpp)
 devknowledge_test(scheduler LIBRARIES devknowledge::testing SOURCES
   scheduler/anonymous_test.cpp scheduler/batching_test.cpp scheduler/faults_test.cpp
-  scheduler/live_traffic_test.cpp scheduler/pacing_test.cpp scheduler/retries_test.cpp
-  scheduler/simulation_test.cpp scheduler/units_test.cpp scheduler/wording_test.cpp)
+  scheduler/live_traffic_test.cpp scheduler/pacing_test.cpp scheduler/plain_client_test.cpp
+  scheduler/retries_test.cpp scheduler/simulation_test.cpp scheduler/units_test.cpp
+  scheduler/wording_test.cpp)
 
 devknowledge_test(mcp SOURCES
   mcp/session_test.cpp mcp/sse_test.cpp mcp/stream_test.cpp mcp/tools_test.cpp)

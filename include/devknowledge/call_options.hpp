@@ -77,7 +77,7 @@ class CallOptions {
   const std::stop_token& stop_token() const { return stop_token_; }
   /// @}
 
-  /// Replaces the client's policy. Only calls that use copies of these options share requests.
+  /// Replaces the client's policy. The call still shares requests with others.
   /// @{
   CallOptions& retry(RetryPolicy policy) & {
     retry_ = policy ? std::make_shared<const RetryPolicy>(std::move(policy)) : nullptr;
@@ -105,17 +105,6 @@ class CallOptions {
   }
   CallOptions priority(Priority wanted) && { return std::move(priority(wanted)); }
   Priority priority() const { return priority_; }
-  /// @}
-
-  /// Whether to spend requests on finding which name made a batch fail. If not, all its names fail
-  /// with ABORTED. Such a call shares requests only with others of its kind.
-  /// @{
-  CallOptions& isolate_missing(bool wanted) & {
-    isolate_missing_ = wanted;
-    return *this;
-  }
-  CallOptions isolate_missing(bool wanted) && { return std::move(isolate_missing(wanted)); }
-  bool isolate_missing() const { return isolate_missing_; }
   /// @}
 
   /// Only calls with the same number share requests. It keeps doubtful names from failing the
@@ -150,7 +139,6 @@ class CallOptions {
   CacheMode cache_ = CacheMode::Use;
   Priority priority_ = Priority::Auto;
   std::uint32_t batch_group_ = 0;
-  bool isolate_missing_ = true;
 };
 
 }  // namespace devknowledge

@@ -20,9 +20,14 @@ template <class Reply>
 class FieldMask {
  public:
   constexpr FieldMask() = default;
-  /// The union of `parts`.
+  /// The union of `parts`. It asks for all fields if any of them does, as an empty one does.
   constexpr FieldMask(std::initializer_list<FieldMask> parts) {
-    for (const FieldMask part : parts) bits_ |= part.bits_;
+    bool all = false;
+    for (const FieldMask part : parts) {
+      bits_ |= part.bits_;
+      all = all || part.empty();
+    }
+    if (all) bits_ = 0;
   }
 
   /// Reads the nested, dotted or slashed form, in camelCase or snake_case. Paths start at the root

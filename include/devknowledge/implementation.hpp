@@ -25,8 +25,8 @@
 #include "devknowledge/detail/json/nlohmann.ipp"
 #include "devknowledge/detail/mcp/transport.ipp"
 #include "devknowledge/detail/platform/threads.ipp"
+#include "devknowledge/detail/quota/pacer.ipp"
 #include "devknowledge/detail/rest/transport.ipp"
-#include "devknowledge/detail/scheduler/pacer.ipp"
 
 #ifdef _WIN32
 #include "devknowledge/detail/platform/windows.ipp"

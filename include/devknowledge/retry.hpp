@@ -23,13 +23,15 @@ namespace devknowledge {
 struct RetryOptions {
   RetryPolicy policy = ExponentialBackoff();
   /// Covers all attempts and waits.
-  Duration timeout = detail::forever;
+  Duration timeout = (Duration::max)();
   /// Offered to the first attempt, and raised by half after each DEADLINE_EXCEEDED.
   Duration attempt_timeout = std::chrono::seconds(30);
   std::stop_token stop_token{};
   std::shared_ptr<Clock> clock = std::make_shared<Clock>();
   /// Uniform in [0, 1), for jitter. Empty for the system's entropy.
   std::function<double()> random{};
+  /// If set, is told of each failure after which the policy grants a wait, before that wait.
+  std::function<void(const Status& failure, Duration wait)> on_retry{};
 };
 
 namespace detail {
@@ -88,18 +90,18 @@ auto retry(F attempt, const RetryOptions& options = {})
     -> decltype(detail::invoke_attempt(attempt, Duration())) {
   Clock& clock = *options.clock;
   const Instant deadline = detail::after(clock.now(), options.timeout);
-  detail::Retrier retrier(options.policy, clock, options.random, options.attempt_timeout, false);
+  detail::Retrier retrier(options.policy, clock, options.attempt_timeout, false);
   while (!options.stop_token.stop_requested()) {
     const Duration left = deadline - clock.now();
     if (left <= Duration::zero()) return detail::timed_out(retrier.last());
     const Instant start = clock.now();
-    retrier.begin_attempt(start);
     const Duration allowed = retrier.timeout();
     auto outcome = detail::invoke_attempt(attempt, allowed < left ? allowed : left);
     if (outcome.ok()) return outcome;
-    const std::optional<Duration> wait =
-        retrier.failed(detail::status_of(outcome), {clock.now() - start, deadline});
+    const std::optional<Duration> wait = retrier.failed(
+        {detail::status_of(outcome), start, clock.now(), detail::draw(options.random)}, deadline);
     if (!wait) return retrier.last();
+    if (options.on_retry) options.on_retry(retrier.last(), *wait);
     const Instant until = detail::after(clock.now(), *wait);
     if (until >= deadline) return detail::cannot_wait(*wait, retrier.last());
     const detail::Sleep sleep(clock, until, options.stop_token);

@@ -50,6 +50,12 @@ TEST(FieldMask, AParentAbsorbsItsChildren) {
             "results");
 }
 
+// F66
+TEST(FieldMask, AnEmptyOneAsksForAllFieldsInAUnionToo) {
+  EXPECT_TRUE((DocumentMask() | fields::document.title).empty());
+  EXPECT_TRUE((DocumentMask{fields::document.title, DocumentMask()}).empty());
+}
+
 TEST(FieldMask, ParsesEverySpelling) {
   const SearchMask expected{fields::search.results.document.update_time, fields::search.results.id};
   for (const char* text :

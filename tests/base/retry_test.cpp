@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <random>
 #include <set>
 #include <thread>
 #include <vector>
@@ -14,6 +15,8 @@ namespace {
 
 using namespace std::chrono_literals;
 using ::testing::ElementsAre;
+
+constexpr std::array every_jitter{Jitter::Added, Jitter::Full, Jitter::Equal, Jitter::Decorrelated};
 
 TEST(Backoff, FollowsTheFormula) {
   const ExponentialBackoff backoff;
@@ -31,16 +34,76 @@ TEST(Backoff, TakesEveryParameter) {
 }
 
 TEST(Backoff, StaysBetweenZeroAndTheCapAtAnyAttempt) {
-  for (const ExponentialBackoff& backoff :
+  for (ExponentialBackoff backoff :
        {ExponentialBackoff(), ExponentialBackoff{.initial_delay = 0s},
         ExponentialBackoff{.initial_delay = Duration::max(),
         .max_delay = Duration::max(),
         .max_jitter = Duration::max()},
         ExponentialBackoff{.multiplier = -2}, ExponentialBackoff{.multiplier = std::nan("")}}) {
-    for (int attempt = 0; attempt <= 10'000; ++attempt) {
-      const Duration delay = backoff.delay(attempt, 0.999);
-      ASSERT_TRUE(delay >= 0s && delay <= backoff.max_delay) << attempt;
+    for (const Jitter jitter : every_jitter) {
+      backoff.jitter = jitter;
+      Duration delay{};
+      for (int attempt = 0; attempt <= 10'000; ++attempt) {
+        delay = backoff.delay(attempt, attempt % 7 == 0 ? 0 : 0.999, delay);
+        ASSERT_TRUE(delay >= 0s && delay <= backoff.max_delay) << attempt;
+      }
     }
+  }
+}
+
+// The least and the most that a kind of jitter may wait, in seconds.
+std::pair<double, double> bounds(const ExponentialBackoff& backoff, const RetryState& state) {
+  const auto seconds = [](Duration time) { return std::chrono::duration<double>(time).count(); };
+  const double first = seconds(backoff.initial_delay);
+  const double cap = seconds(backoff.max_delay);
+  const double step = std::min(cap, first * std::pow(backoff.multiplier, state.attempts - 1));
+  if (backoff.jitter == Jitter::Full) return {0, step};
+  if (backoff.jitter == Jitter::Equal) return {step / 2, step};
+  if (backoff.jitter == Jitter::Added)
+    return {step, std::min(cap, step + seconds(backoff.max_jitter))};
+  return {std::min(cap, first), std::min(cap, 3 * std::max(first, seconds(state.previous_delay)))};
+}
+
+TEST(Backoff, EveryJitterKeepsToItsBoundsAndFillsThem) {
+  std::mt19937 random(1);
+  const auto any_time = [&random] { return 1ms * (1 + random() % 60'000); };
+  for (const Jitter jitter : every_jitter) {
+    for (int trial = 0; trial < 2000; ++trial) {
+      const ExponentialBackoff backoff{.initial_delay = any_time(),
+                                       .max_delay = any_time() * 10,
+                                       .multiplier = 1 + static_cast<double>(random() % 30) / 10,
+                                       .max_jitter = any_time(),
+                                       .max_attempts = 10'000,
+                                       .jitter = jitter};
+      RetryState state{.status = {StatusCode::Unavailable, "down"},
+                       .attempts = 1 + static_cast<int>(random() % (trial % 2 == 0 ? 5 : 5000)),
+                       .previous_delay = any_time()};
+      const auto wait_at = [&](double draw) {
+        state.random = draw;
+        return std::chrono::duration<double>(backoff(state).value()).count();
+      };
+      const auto [least, most] = bounds(backoff, state);
+      ASSERT_NEAR(wait_at(0), least, 1e-6);
+      ASSERT_NEAR(wait_at(1 - 1e-12), most, 1e-6);
+      const double wait = wait_at(std::uniform_real_distribution()(random));
+      ASSERT_TRUE(wait > least - 1e-6 && wait < most + 1e-6);
+
+      const Duration hint = any_time();
+      state.status = {StatusCode::Unavailable, "down", {.retry_after = hint}};
+      state.time_left = trial % 3 == 0 ? any_time() : Duration::max();
+      ASSERT_GE(backoff(state).value(), hint);
+    }
+  }
+}
+
+TEST(Backoff, AWaitForAHintHasJitterUnlessTheTimeoutForbidsIt) {
+  for (const Jitter jitter : every_jitter) {
+    const ExponentialBackoff backoff{.jitter = jitter};
+    RetryState state{.status = {StatusCode::Unavailable, "down", {.retry_after = 40s}},
+                     .random = 0.5};
+    EXPECT_EQ(backoff(state), 40'500ms);
+    state.time_left = 40'250ms;
+    EXPECT_EQ(backoff(state), 40'200ms);
   }
 }
 
@@ -87,6 +150,26 @@ TEST_F(RetryLoop, MakesFiveAttemptsAndSaysWhyItStopped) {
   EXPECT_THAT(times, ElementsAre(0s, 1500ms, 4s, 8500ms, 17s));
   EXPECT_EQ(status.attempts(), 5);
   EXPECT_EQ(status.stop_reason(), StopReason::AttemptsSpent);
+}
+
+TEST_F(RetryLoop, RetryIfChangesOnlyWhatIsRetried) {
+  options.policy = ExponentialBackoff{
+      .retry_if = [](const Status& status) { return status.code() != StatusCode::Unavailable; }};
+  EXPECT_EQ(run({StatusCode::Internal, "broken"}).attempts(), 5);
+  EXPECT_THAT(times, ElementsAre(0s, 1500ms, 4s, 8500ms, 17s));
+  EXPECT_EQ(run({StatusCode::Unavailable, "down"}).attempts(), 1);
+  EXPECT_EQ(run({StatusCode::Internal, "broken", {.retry_after = 1h}}).attempts(), 1);
+}
+
+TEST_F(RetryLoop, TellsOfEachWaitAndDecorrelatesItFromTheLast) {
+  std::vector<Duration> waits;
+  options.policy = ExponentialBackoff{.jitter = Jitter::Decorrelated};
+  options.on_retry = [&](const Status& failure, Duration wait) {
+    waits.push_back(wait);
+    EXPECT_EQ(failure.attempts(), std::ssize(waits));
+  };
+  EXPECT_EQ(run({StatusCode::Unavailable, "down"}).attempts(), 5);
+  EXPECT_THAT(waits, ElementsAre(2s, 3500ms, 5750ms, 9125ms));
 }
 
 TEST_F(RetryLoop, RaisesTheTimeoutAfterEachDeadline) {

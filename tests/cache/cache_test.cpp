@@ -116,6 +116,7 @@ TEST(Cache, AnExpiredCopyIsOptInMarkedAndOnlyForOutages) {
     const Result<Document> page = client.get(page_name(0));
     EXPECT_EQ(page.ok(), grace > 0h);
     EXPECT_EQ(page.stale(), grace > 0h);
+    rig.clock->advance(1min);
     rig.service.script(Fault::error(StatusCode::PermissionDenied));
     EXPECT_THAT(client.get(page_name(0)), FailsWith(StatusCode::PermissionDenied));
     rig.clock->advance(24h);

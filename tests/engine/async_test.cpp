@@ -202,13 +202,23 @@ TEST(Async, AnObserverThatThrowsFailsNoCall) {
             "devknowledge: An observer threw: disk full.\n");
 }
 
-TEST(Async, ATokenCallbackThatThrowsFailsTheCall) {
+TEST(Async, AnObserverOrAPolicyThatThrowsCostsOnlyItsOwnWork) {
+  struct Thrower : Observer {
+    std::shared_ptr<void> capture_context() override { throw std::runtime_error("context"); }
+    void on_call_start(const CallStartEvent& /*event*/) override {
+      throw std::runtime_error("start");
+    }
+    void on_call_end(const CallEndEvent& /*event*/) override { throw std::runtime_error("end"); }
+  };
   Rig rig;
-  rig.options.credentials = Credentials::token_callback(
-      []() -> Result<AccessToken> { throw std::runtime_error("vault is sealed"); });
-  EXPECT_THAT(Client(rig.options).get(page_name(0)).status().message(),
-              HasSubstr("threw: vault is sealed"));
-  EXPECT_EQ(rig.requests(), 0U);
+  rig.options.observer = std::make_shared<Thrower>();
+  rig.options.retry = [](const RetryState&) -> std::optional<Duration> {
+    throw std::runtime_error("policy");
+  };
+  rig.service.script(Fault::error(StatusCode::Unavailable));
+  const Client client(rig.options);
+  EXPECT_THAT(client.get(page_name(0)), FailsWith(StatusCode::Unavailable));
+  EXPECT_THAT(client.get(page_name(0)), IsOk());
 }
 
 TEST(Cancel, ReachesEveryPhaseAndSparesOtherCalls) {

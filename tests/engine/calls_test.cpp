@@ -161,6 +161,29 @@ TEST(Search, PagesCanBeTakenOneAtATime) {
   EXPECT_EQ(last.next_page_token, "");
 }
 
+// F66
+TEST(Search, APageNeverHoldsMoreThanTheLimit) {
+  const Rig rig(12);
+  const Client client(rig.options);
+  const SearchPage first =
+      client.search_page(SearchRequest("widget").limit(3).page_size(10)).value();
+  EXPECT_THAT(first.results, SizeIs(3));
+  const auto rest = SearchRequest("widget").page_size(20).page_token(first.next_page_token);
+  EXPECT_THAT(client.search_page(rest).value().results, SizeIs(9));
+  EXPECT_THAT(client.search_page(SearchRequest("widget").limit(0)).value().results, SizeIs(0));
+  EXPECT_EQ(rig.requests(), 2U);
+}
+
+// F62
+TEST(Settings, APlaceholderIsNamedAsTheCause) {
+  for (std::string ClientOptions::*setting :
+       {&ClientOptions::endpoint, &ClientOptions::quota_project}) {
+    Rig rig;
+    rig.options.*setting = "${SETTING}";
+    EXPECT_THAT(Client(rig.options).status().message(), HasSubstr("placeholder"));
+  }
+}
+
 TEST(Search, AnEmptyPageWithATokenIsNotTheEnd) {
   const Rig rig;
   rig.service.script(raw(200, R"({"nextPageToken":"a"})"));

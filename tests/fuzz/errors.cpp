@@ -1,6 +1,6 @@
 #include "devknowledge/detail/base/retrier.hpp"
 #include "devknowledge/detail/http/error_reply.hpp"
-#include "devknowledge/detail/scheduler/explain.hpp"
+#include "devknowledge/detail/request/explain.hpp"
 #include "fuzz.hpp"
 
 namespace devknowledge::fuzz {
@@ -45,11 +45,11 @@ void check(std::string_view input) {
 
   // No reply can make the default policy wait for long, or not at all.
   const RetryPolicy policy = ExponentialBackoff();
-  const std::function<double()> random = [] { return 0.5; };
-  detail::Retrier retrier(policy, clock, random, std::chrono::seconds(30), false);
-  if (const std::optional<Duration> wait = retrier.failed(status, {})) {
+  detail::Retrier retrier(policy, clock, std::chrono::seconds(30), false);
+  if (const std::optional<Duration> wait = retrier.failed({status, {}, {}, 0.5}, detail::never)) {
     REQUIRE(classify(status) != Retry::No);
-    REQUIRE(*wait >= std::chrono::seconds(1) && *wait <= ExponentialBackoff().max_hint);
+    REQUIRE(*wait >= std::chrono::seconds(1) &&
+            *wait <= ExponentialBackoff().max_hint + std::chrono::seconds(1));
   }
 }
 

@@ -210,7 +210,8 @@ TEST_F(Grpc, AStalledCallHoldsUpNeitherOtherCallsNorItsOwnStop) {
   std::stop_source stop;
   Future<Answer> answer = client.answer_async("otters", CallOptions().stop_token(stop.get_token()));
   arrived.get_future().wait();
-  for (int i = 0; i < 20; ++i) EXPECT_TRUE(client.get(name, once).ok());
+  // More would be paced, and the fake clock stands still during the stall.
+  for (int i = 0; i < 8; ++i) EXPECT_TRUE(client.get(name, once).ok());
   stop.request_stop();
   EXPECT_EQ(answer.get().status().code(), StatusCode::Cancelled);
 }

@@ -23,13 +23,33 @@ TEST(Anonymous, LearnsTheLimitOfItsAddressFromARefusal) {
   EXPECT_EQ(client.stats().refusals, refusals);
 }
 
-TEST(Anonymous, CountsWhatGotThroughIfTheRefusalStatesNoLimit) {
-  const Rig rig = anonymous_rig(10);
+TEST(Anonymous, KeepsToNoLimitThatTheServiceHasNotStated) {
+  Rig rig(1, {.latency = 50ms, .anonymous_quota = 1000});
+  rig.options.credentials = Credentials::none();
   const Client client(rig.options);
-  rig.service.script(Fault(), 7);
-  rig.service.script(raw(429, ""));
-  for (const std::string& name : page_names(8)) EXPECT_THAT(client.get(name), IsOk());
-  EXPECT_EQ(client.stats().quota.documents.limit, 7);
+  for (const StatusDetails& details :
+       {StatusDetails(), StatusDetails{.metadata = {{"quota_limit_value", "5"}}},
+        StatusDetails{.metadata = {{"quota_limit_value", "5"}, {"quota_unit", "1/h/{ip}"}}}}) {
+    rig.service.script(Fault::error({StatusCode::ResourceExhausted, "Too many.", details}));
+    const Duration start = rig.clock->elapsed();
+    for (const std::string& query : page_names(150, rig.requests()))
+      EXPECT_THAT(client.search_page(query), IsOk());
+    EXPECT_EQ(rig.clock->elapsed() - start, 151 * 50ms + 1s);
+    EXPECT_EQ(client.stats().quota.search.limit, 0);
+  }
+}
+
+TEST(Anonymous, AsksAgainTenMinutesAfterADailyRefusal) {
+  const Rig rig = anonymous_rig(1);
+  const Client client(rig.options);
+  rig.service.script(Fault::error({StatusCode::ResourceExhausted, "Over the limit per day."}));
+  for (const Duration wait : {0min, 9min}) {
+    rig.clock->advance(wait);
+    EXPECT_EQ(cause_of(client.get(page_name(0)).status()), Cause::DailyQuota);
+    EXPECT_EQ(rig.requests(), 1U);
+  }
+  rig.clock->advance(1min);
+  EXPECT_THAT(client.get(page_name(0)), IsOk());
 }
 
 TEST(Anonymous, ARefusalSaysWhatAKeyGivesAndSparesAProjectsQuota) {

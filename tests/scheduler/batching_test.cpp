@@ -27,7 +27,7 @@ TEST(Batching, LoneCallsLeaveAtOnceEvenAfterABurst) {
   rig.clock->advance(100ms);
   rig.clock->resume();
   for (const std::string& name : page_names(2, 10)) EXPECT_THAT(client.get(name), IsOk());
-  EXPECT_THAT(rig.times(), ElementsAre(0ms, 50ms, 100ms, 150ms));
+  EXPECT_THAT(rig.times(), ElementsAre(0ms, 5ms, 100ms, 150ms));
 }
 
 TEST(Batching, SixtyFourIndependentCallersFillTheirBatches) {
@@ -61,7 +61,7 @@ TEST(Batching, AStalledRequestHoldsOthersOnlyBriefly) {
   rig.clock->advance(1s);
   auto hurried = client.get_async(page_name(2), CallOptions().timeout(40ms));
   rig.clock->advance(1s);
-  EXPECT_THAT(rig.times(), ElementsAre(0ms, 250ms, 1010ms));
+  EXPECT_THAT(rig.times(), ElementsAre(0ms, 5ms, 1s));
 }
 
 TEST(Batching, WaitersShareAFetchAndKeepTheirOwnTimeouts) {
@@ -78,6 +78,24 @@ TEST(Batching, WaitersShareAFetchAndKeepTheirOwnTimeouts) {
   EXPECT_EQ(rig.requests(), 1U);
   rig.clock->resume();
   EXPECT_THAT(client.get(page_name(0)), IsOk());
+}
+
+// F66
+TEST(Batching, AFreshCopyNeverComesFromARequestThatHadAlreadyLeft) {
+  for (const CacheMode mode : {CacheMode::Refresh, CacheMode::Bypass}) {
+    const Rig rig(1, {.latency = 50ms});
+    rig.clock->pause();
+    rig.service.script(Fault::delay(1s));
+    const Client client(rig.options);
+    auto older = client.get_async(page_name(0));
+    rig.clock->advance(10ms);
+    rig.service.add(page_name(0), "Edited.");
+    auto fresh = client.get_async(page_name(0), CallOptions().cache(mode));
+    rig.clock->advance(2s);
+    EXPECT_EQ(older.get().value().content, page_text(page_name(0)));
+    EXPECT_EQ(fresh.get().value().content, "Edited.");
+    EXPECT_EQ(client.get(page_name(0)).value().content == "Edited.", mode == CacheMode::Refresh);
+  }
 }
 
 TEST(Batching, EqualSearchesShareARequestUnlessBatchingIsOff) {
@@ -200,13 +218,57 @@ TEST(MissingNames, AFrontEndThatRefusesOnePathFailsNoOtherCaller) {
   EXPECT_THAT(plain.get(), IsOk());
 }
 
-TEST(MissingNames, AMaskRefusedWithoutAReasonCostsABoundedProbe) {
+TEST(MissingNames, AMaskRefusedWithoutAReasonIsAppliedByTheClient) {
   const Rig rig;
-  rig.service.script(Fault::error(StatusCode::InvalidArgument), 999);
-  EXPECT_THAT(
-      Client(rig.options).batch_get(BatchGetRequest(page_names(20)).fields(fields::document.title)),
-      Each(FailsWith(StatusCode::InvalidArgument)));
-  EXPECT_LE(rig.requests(), 10U);
+  rig.service.on_request([](const Query& query) {
+    const bool masked = !std::get<DocumentsQuery>(query).fields.empty();
+    return masked ? Fault::error(StatusCode::InvalidArgument) : Fault();
+  });
+  const auto titles = BatchGetRequest(page_names(20)).fields(fields::document.title);
+  for (const Result<Document>& page : Client(rig.options).batch_get(titles))
+    EXPECT_EQ(page.value().title + page.value().content, "Page");
+  EXPECT_EQ(rig.requests(), 2U);
+}
+
+TEST(MissingNames, FiveBadNamesAreNotABadMask) {
+  const Rig rig;
+  rig.service.on_request([bad = page_names(5)](const Query& query) {
+    const auto& names = std::get<DocumentsQuery>(query).names;
+    const bool holds_one =
+        std::find_first_of(names.begin(), names.end(), bad.begin(), bad.end()) != names.end();
+    return holds_one ? Fault::error(StatusCode::InvalidArgument) : Fault();
+  });
+  const auto pages =
+      Client(rig.options).batch_get(BatchGetRequest(page_names(20)).fields(fields::document.title));
+  for (std::size_t i = 0; i < pages.size(); ++i)
+    EXPECT_THAT(pages[i], FailsWith(i < 5 ? StatusCode::InvalidArgument : StatusCode::Ok));
+}
+
+// As a user's own transport may be: it knows nothing of Origin.
+class WithoutOrigins final : public Transport {
+ public:
+  explicit WithoutOrigins(std::unique_ptr<Transport> inner) : inner_(std::move(inner)) {}
+  Capabilities capabilities() const override { return inner_->capabilities(); }
+  Pending send(const Attempt& attempt, std::function<void(Outcome)> done) override {
+    return inner_->send(attempt, [done = std::move(done)](Outcome outcome) {
+      if (!outcome.reply) outcome.reply = Status(outcome.reply.status().code(), "No.");
+      done(std::move(outcome));
+    });
+  }
+
+ private:
+  std::unique_ptr<Transport> inner_;
+};
+
+// F66
+TEST(MissingNames, ANotFoundWithoutAnOriginIsStillOneNames) {
+  Rig rig(19);
+  rig.options.transport = [&rig](Runtime& runtime, const Connection& connection) {
+    return Result<std::unique_ptr<Transport>>(
+        std::make_unique<WithoutOrigins>(rig.service.transport()(runtime, connection).value()));
+  };
+  expect_pages(page_names(20), Client(rig.options).batch_get(page_names(20)),
+               [](std::size_t i) { return i == 19; });
 }
 
 TEST(LongLists, StreamInOrderWithProgressAndLookOnlySoFarAhead) {
@@ -233,11 +295,11 @@ TEST(LongLists, ABadKeyDoesNotCostARequestForEveryBatch) {
   rig.options.credentials = Credentials::api_key("wrong-key");
   const Client client(rig.options);
   EXPECT_THAT(client.batch_get(page_names(2000)), Each(FailsWith(StatusCode::Unauthenticated)));
-  EXPECT_LE(rig.requests(), 12U);
+  EXPECT_LE(rig.requests(), 8U);
   EXPECT_EQ(
       client.batch_get_each(page_names(2000), [](Result<Document>, const Progress&) {}).failed,
       2000U);
-  EXPECT_LE(rig.requests(), 12U + 21U);
+  EXPECT_LE(rig.requests(), 8U + 21U);
 }
 
 }  // namespace

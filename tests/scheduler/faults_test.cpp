@@ -38,7 +38,8 @@ TEST(BadPages, OneFailsAloneAndIsNamed) {
         const Rig rig(count, {.latency = 50ms});
         break_pages(rig, {page_name(bad)}, fault);
         expect_only_these_fail(Client(rig.options).batch_get(page_names(count)), {page_name(bad)});
-        EXPECT_LE(rig.requests(), count / 20 + 16);
+        // Each name of a batch that hangs is asked for alone, which saves their time.
+        EXPECT_LE(rig.requests(), count / 20 + (fault.kind == Fault::Kind::Stall ? 25 : 16));
       }
     }
   }
@@ -91,8 +92,8 @@ TEST(Outages, CostALongListFewRequestsAndLittleTime) {
         for (const Result<Document>& page : client.batch_get(page_names(20'000))) count(page, {});
       }
       EXPECT_EQ(failed, 20'000U);
-      EXPECT_LT(rig.requests(), 40U);
-      EXPECT_LT(rig.clock->elapsed(), 60s);
+      EXPECT_LT(rig.requests(), 23U);
+      EXPECT_LT(rig.clock->elapsed(), 21s);
     }
   }
 }
@@ -157,6 +158,54 @@ TEST(Outages, AListRecoversWithinOneStepAfterALongStall) {
     const std::vector<Duration> times = rig.times();
     EXPECT_LE(*std::lower_bound(times.begin(), times.end(), stall), stall + 32s);
   }
+}
+
+TEST(Outages, OneHintToComeBackIsNotOne) {
+  const Rig rig(1500, {.latency = 50ms});
+  rig.service.script(raw(503, "", {{"retry-after", "1"}}));
+  const Progress end = Client(rig.options)
+                           .batch_get_each(
+                               page_names(1500), [](const Result<Document>&, const Progress&) {},
+                               CallOptions().retry(no_retry));
+  EXPECT_EQ(end.failed, 20U);
+}
+
+TEST(Outages, AStreamThatIsUnderWayOutlastsFiveMinutesButNotTen) {
+  for (const Duration length : {5min, 10min}) {
+    const Rig rig(3000, {.latency = 50ms});
+    rig.service.on_request([&](const Query&) {
+      const Duration now = rig.clock->elapsed();
+      return now >= 10s && now < 10s + length ? raw(503, "") : Fault();
+    });
+    const Progress end =
+        Client(rig.options)
+            .batch_get_each(page_names(3000), [](const Result<Document>&, const Progress&) {});
+    EXPECT_EQ(end.failed == 0, length == 5min);
+    EXPECT_LT(rig.clock->elapsed(), 8min);
+    EXPECT_LT(rig.requests(), 150U + 50U);
+  }
+}
+
+TEST(Outages, OnceKnownLetExpiredCopiesServeAtOnceUntilTheServiceIsBack) {
+  Rig rig(3, {.latency = 50ms});
+  rig.options.cache.serve_stale_for = 24h;
+  const Client client(rig.options);
+  EXPECT_THAT(client.batch_get(page_names(3)), Each(IsOk()));
+  rig.clock->advance(2h);
+  rig.service.on_request([](const Query&) { return raw(503, ""); });
+  EXPECT_TRUE(client.get(page_name(0)).stale());
+  rig.clock->pause();
+  for (const std::string& name : page_names(3)) {
+    auto page = client.get_async(name);
+    rig.clock->advance({});
+    ASSERT_TRUE(page.ready());
+    EXPECT_TRUE(page.get().stale());
+  }
+  rig.service.on_request(nullptr);
+  rig.clock->advance(10s);
+  rig.clock->resume();
+  const Result<Document> page = client.get(page_name(2));
+  EXPECT_TRUE(page.ok() && !page.stale());
 }
 
 TEST(LastTry, FitsIntoTheTimeThatIsLeft) {

@@ -48,11 +48,48 @@ TEST_F(LiveTraffic, AQuietClientSendsAtOnce) {
   EXPECT_LE(singles.seconds_at(100), 0.1);
 }
 
-TEST_F(LiveTraffic, ALoopOfBlockingGetsIsNotPacedWhileMuchIsLeft) {
+TEST_F(LiveTraffic, ALoopOfBlockingGetsSoonStopsWaitingForCompany) {
   rig.clock->resume();
   const Client client(rig.options);
-  for (const std::string& name : page_names(60)) EXPECT_THAT(client.get(name), IsOk());
-  EXPECT_EQ(rig.clock->elapsed(), 3s);
+  for (const std::string& name : page_names(100)) EXPECT_THAT(client.get(name), IsOk());
+  EXPECT_LE(rig.clock->elapsed(), 5s + 1s);
+}
+
+TEST_F(LiveTraffic, EachNewClientOnAStoreSendsAtOnce) {
+  rig.clock->resume();
+  rig.options.store = std::make_shared<MemoryStore>(rig.clock);
+  for (const std::string& name : page_names(90)) EXPECT_THAT(Client(rig.options).get(name), IsOk());
+  EXPECT_EQ(rig.clock->elapsed(), 90 * 50ms);
+}
+
+TEST_F(LiveTraffic, CallsAtAFixedRateAreNotTakenForALoop) {
+  for (const Duration gap : {550ms, 500ms, 330ms, 280ms}) {
+    std::vector<Duration> times;
+    for (Duration time{}; time < 130s; time += gap) times.push_back(time);
+    Latencies latencies;
+    const Client client(rig.options);
+    play(*rig.clock, times,
+         [&](std::size_t i) { latencies.time(client.get_async(page_name(i)), *rig.clock); });
+    EXPECT_LT(latencies.seconds_at(100), 1.0);
+  }
+}
+
+TEST_F(LiveTraffic, AListThatFitsStillLeavesRoomForCallsThatKeepComing) {
+  const Client client(rig.options);
+  play(*rig.clock, random_arrivals(1, 90s, 1), [&](std::size_t i) {
+    if (i == 30) start_list(client, 1300);
+    singles.time(client.get_async(page_name(i)), *rig.clock);
+  });
+  EXPECT_LT(singles.seconds_at(100), 3);
+}
+
+TEST_F(LiveTraffic, AStreamedListThatFitsGoesAtOnceAfterAFewGets) {
+  rig.clock->resume();
+  const Client client(rig.options);
+  for (const std::string& name : page_names(5)) EXPECT_THAT(client.get(name), IsOk());
+  const auto ignore = [](const Result<Document>&, const Progress&) {};
+  EXPECT_EQ(client.batch_get_each(page_names(1800, 5), ignore).failed, 0U);
+  EXPECT_LT(rig.clock->elapsed(), 3s);
 }
 
 TEST_F(LiveTraffic, HeadroomGivesWayToADeadline) {
@@ -86,8 +123,7 @@ TEST_F(LiveTraffic, AListOf917TakesUnderASecond) {
   EXPECT_EQ(rig.requests(), 46U);
 }
 
-TEST_F(LiveTraffic, AJobThatOwnsTheQuotaMaySpendItAtOnce) {
-  rig.options.quota->headroom = false;
+TEST_F(LiveTraffic, AListThatFitsTheQuotaGoesAtOnce) {
   const Client client(rig.options);
   start_list(client, 2000);
   rig.clock->advance(1s);

@@ -107,6 +107,59 @@ TEST(Retries, APolicyIsSetForAClientOrForACall) {
   EXPECT_THAT(rig.times(), ElementsAre(0s, 10ms, 20ms, 20ms));
 }
 
+TEST(Retries, OnlyAPolicyThatAsksForItRepeatsAnAnswerMoreThanOnce) {
+  const RetryPolicy unaware = [](const RetryState& state) {
+    return state.attempts < 5 ? std::optional<Duration>(1s) : std::nullopt;
+  };
+  const RetryPolicy wrapped = [](const RetryState& state) {
+    return ExponentialBackoff{.max_costly_attempts = 3}(state);
+  };
+  const RetryPolicy aware = [&](const RetryState& state) {
+    state.max_costly_attempts = 4;
+    return unaware(state);
+  };
+  for (const auto& [policy, requests] : {std::pair(unaware, 2U), {wrapped, 3U}, {aware, 4U}}) {
+    const Rig rig;
+    rig.service.script(Fault::drop(), 9);
+    EXPECT_FALSE(Client(rig.options).answer("widget", CallOptions().retry(policy)).ok());
+    EXPECT_EQ(rig.requests(), requests);
+  }
+}
+
+TEST(Retries, EachCallsPolicyIsAskedOnceForEachFailureAndEachWaitIsObserved) {
+  for (const std::size_t calls : {1U, 2U, 10U}) {
+    Rig rig(10, {.latency = 50ms});
+    rig.clock->pause();
+    rig.service.script(raw(503, ""), 999);
+    std::vector<std::vector<int>> asked(calls);
+    const Client client(rig.options);
+    for (std::size_t i = 0; i < calls; ++i) {
+      const auto policy = [&asked, i](const RetryState& state) {
+        asked[i].push_back(state.attempts);
+        return ExponentialBackoff()(state);
+      };
+      client.get_async(page_name(i), CallOptions().retry(policy)).then([](const Result<Document>&) {
+      });
+    }
+    rig.clock->advance(1h);
+    EXPECT_THAT(asked, Each(ElementsAre(1, 2, 3, 4, 5)));
+    EXPECT_EQ(client.stats().retries, calls * 4);
+  }
+}
+
+TEST(Retries, CallsForOnePageKeepTheirOwnPolicies) {
+  const Rig rig(1, {.latency = 50ms});
+  rig.clock->pause();
+  rig.service.script(raw(503, ""));
+  const Client client(rig.options);
+  auto hasty = client.get_async(page_name(0), CallOptions().retry(no_retry));
+  auto patient = client.get_async(page_name(0));
+  rig.clock->advance(2s);
+  EXPECT_THAT(hasty.get(), FailsWith(StatusCode::Unavailable));
+  EXPECT_THAT(patient.get(), IsOk());
+  EXPECT_EQ(rig.requests(), 2U);
+}
+
 TEST(Retries, AfterItsLastTryACallFailsAtOnceWithTheLastCause) {
   const Rig rig;
   rig.service.script(raw(503, error_body(503)), 9);

@@ -6,9 +6,9 @@
 #include <numeric>
 #include <random>
 
+#include "devknowledge/detail/quota/headroom.hpp"
 #include "devknowledge/detail/scheduler/bad_name_search.hpp"
 #include "devknowledge/detail/scheduler/fetch_queue.hpp"
-#include "devknowledge/detail/scheduler/headroom.hpp"
 #include "devknowledge/detail/scheduler/service_health.hpp"
 
 namespace devknowledge::detail {
@@ -38,7 +38,7 @@ TEST(Headroom, NeverOverflowsTheWindowOrMakesARequestWaitLongerThanTheLoosestGap
     if (random() % 50 == 0) now += 1s * (random() % 40);
     std::erase_if(taken, [now](Duration time) { return time + 60s <= now; });
     const auto frees_in = [&](int k) { return taken[static_cast<std::size_t>(k)] + 60s - now; };
-    const Pace pace{random() % 2 == 0 ? forever : Duration()};
+    const Pace pace{random() % 2 == 0 ? Pace::Sparse : Pace::Steady};
     const int used = static_cast<int>(taken.size());
     const Duration wait =
         headroom.wait(pace, used, frees_in, taken.empty() ? now : now - taken.back());
@@ -51,40 +51,42 @@ TEST(Headroom, NeverOverflowsTheWindowOrMakesARequestWaitLongerThanTheLoosestGap
 }
 
 TEST(FetchQueue, InteractiveFetchesGoFirstAndListsTakeTurns) {
-  const auto lane = std::make_shared<Lane>(Lane{{}, nullptr, true});
+  const auto lane = std::make_shared<Lane>(Lane{{}, true});
   FetchQueue queue;
-  Fetches all;
   const auto add = [&](const std::string& keys, Flow flow) {
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      Fetch& fetch = *all.emplace_back(std::make_shared<Fetch>());
-      fetch.key = keys[i];
-      fetch.lane = lane;
-      queue.rank(fetch, flow, i);
-      queue.add(fetch);
+      const auto fetch = std::make_shared<Fetch>();
+      fetch->key = keys[i];
+      fetch->lane = lane;
+      fetch->rank = queue.next_rank(flow, i);
+      queue.add(*fetch);
     }
   };
   add("abc", Flow::List);
   add("123", Flow::Backlog);
   add("XY", Flow::Interactive);
-  EXPECT_EQ(queue.ahead_of(*all.back()), 1U);
-  Fetch& first = *queue.begin(false)->second;
-  EXPECT_EQ(FetchQueue::batch_from(first, 20, false).size(), 2U);
   std::string order;
-  for (const auto& fetch : queue.take(FetchQueue::batch_from(first, 7, true))) order += fetch->key;
-  EXPECT_EQ(order, "XYa1b2c");
-  EXPECT_EQ(queue.size(), 1U);
+  for (const auto& fetch : queue.all()) order += fetch->key;
+  EXPECT_EQ(order, "XYa1b2c3");
+  EXPECT_EQ(queue.last_interactive()->key + queue.first_bulk()->key, "Ya");
 }
 
-TEST(ServiceHealth, OnlyNamesThatFailAloneProveAnOutage) {
+TEST(ServiceHealth, OnlyNamesThatFailAloneOrTheControlProveAnOutage) {
+  const FailedAttempt failure{
+      {StatusCode::Unavailable, "", {.origin = Origin::Service}}, {}, {}, 0};
   ServiceHealth health;
-  for (int i = 0; i < 12; ++i) health.failed(ServiceHealth::Evidence::Batch);
+  for (int i = 0; i < 12; ++i) health.failed(failure);
   EXPECT_TRUE(health.in_doubt() && !health.is_down());
-  for (int i = 0; i < 5; ++i) health.failed(ServiceHealth::Evidence::Alone);
+  for (const char* key : {"a", "b", "c", "d", "e"}) health.failed_alone(key);
   EXPECT_TRUE(health.is_down());
-  health.reset(true);
+  health.passed(DocumentsQuery(), "good");
+  EXPECT_FALSE(health.is_down());
+  EXPECT_NE(health.next_test(), nullptr);
+  EXPECT_EQ(health.next_test(), nullptr);
+  health.control_failed();
+  EXPECT_TRUE(health.is_down());
+  health.answered();
   EXPECT_FALSE(health.in_doubt());
-  for (int i = 0; i < 9; ++i) health.failed(ServiceHealth::Evidence::Alone);
-  EXPECT_TRUE(health.wants_control() && !health.is_down());
 }
 
 }  // namespace

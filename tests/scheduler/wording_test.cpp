@@ -56,6 +56,14 @@ TEST(Wording, AMissOnTheOldCloudSiteSuggestsTheNewOne) {
               HasSubstr("https://docs.cloud.google.com/run/docs/x"));
 }
 
+// F58
+TEST(Wording, AMissOnAnotherSpellingOfAFoldersPageSuggestsItsName) {
+  const Rig rig(2);
+  for (const char* name : {"https://h.test/p1/index.html", "documents/h.test/p1/"})
+    EXPECT_THAT(Client(rig.options).get(name).status().message(),
+                HasSubstr("try https://h.test/p1"));
+}
+
 TEST(Wording, AnAsteriskInAValueIsNotAWildcard) {
   const Rig rig(12);
   const Client client(rig.options);

@@ -8,6 +8,7 @@
 
 #include "devknowledge/detail/auth/credentials_file.hpp"
 #include "devknowledge/detail/auth/identity.hpp"
+#include "devknowledge/detail/base/contained.hpp"
 #include "devknowledge/detail/platform/files.hpp"
 #include "devknowledge/detail/runtime/worker.hpp"
 #include "devknowledge/settings.hpp"
@@ -36,18 +37,11 @@ Result<std::string> plain_variable(const char* name, std::string_view expected) 
   return value;
 }
 
-// An exception would end the program, as it has no caller on the callback's thread.
+// The exception's text is left out, since it may quote a secret.
 Result<AccessToken> without_exceptions(const std::function<Result<AccessToken>()>& fetch) {
-#if defined(__cpp_exceptions)
-  try {
-    return fetch();
-  } catch (...) {
-    // Its text is left out, since it may quote a secret.
-    return bad_credentials("The token callback threw an exception.");
-  }
-#else
-  return fetch();
-#endif
+  Result<AccessToken> token = bad_credentials("The token callback threw an exception.");
+  static_cast<void>(thrown_by("The token callback", [&] { token = fetch(); }));
+  return token;
 }
 
 // A key belongs to a project. A token may be told which one to charge, and which cloud made it.

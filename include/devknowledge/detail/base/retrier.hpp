@@ -44,63 +44,57 @@ inline Status cannot_wait(Duration wait, const Status& last) {
                      "The call's timeout is too short for a wait of " + describe(wait) + ".", last);
 }
 
+/// A failed attempt.
+struct FailedAttempt {
+  Status status;
+  Instant started;
+  Instant ended;
+  double random;  ///< For jitter. Calls that fail together share it, so that they return together.
+
+  Duration took() const { return ended - started; }
+};
+
+inline double draw(const std::function<double()>& random) {
+  return random ? random() : system_random();
+}
+
 /// The decisions of one retry loop. Its owner makes the attempts and does the waiting.
 class Retrier {
  public:
   /// `costly`: an attempt that runs spends daily quota.
-  Retrier(const RetryPolicy& policy, const Clock& clock, const std::function<double()>& random,
-          Duration attempt_timeout, bool costly)
-      : policy_(policy),
-        clock_(clock),
-        random_(random),
-        timeout_(attempt_timeout),
-        costly_(costly) {}
-
-  struct Circumstances {
-    Duration took;
-    Instant deadline;
-    bool sent = true;  ///< False if another request's failure stands for this attempt.
-  };
+  Retrier(const RetryPolicy& policy, const Clock& clock, Duration attempt_timeout, bool costly)
+      : policy_(policy), clock_(clock), timeout_(attempt_timeout), costly_(costly) {}
 
   /// The time that the next attempt may take.
   Duration timeout() const { return timeout_; }
 
-  void begin_attempt(Instant now) {
-    if (attempts_++ == 0) started_ = now;
-  }
-
-  /// Returns the wait before the next attempt, or nothing if last() is final.
-  std::optional<Duration> failed(const Status& status, Circumstances attempt) {
-    const Cause cause = cause_of(status);
+  /// Returns the wait before the next attempt, or nothing if last() is final. `sent` is false if
+  /// another request's failure stands for this attempt.
+  std::optional<Duration> failed(const FailedAttempt& attempt, Instant deadline, bool sent = true) {
+    count(attempt, sent);
     const Instant now = clock_.now();
-    if (cause == Cause::RateLimit) {
-      if (rate_limited_++ == 0) first_refusal_ = now;
-    } else if (costly_ && attempt.sent && may_have_run(status)) {
-      ++costly_attempts_;
+    const RetryState state{
+        .status = last_,
+        .attempts = attempts_,
+        .rate_limited = rate_limited_,
+        .costly_attempts = costly_attempts_,
+        .elapsed = now - started_,
+        .rate_limited_for = rate_limited_ > 0 ? now - first_refusal_ : Duration::zero(),
+        .random = attempt.random,
+        .attempt_took = attempt.took(),
+        .time_left = deadline == never ? forever : deadline - now,
+        .previous_delay = previous_delay_};
+    const std::optional<Duration> wait = policy_(state);
+    const bool too_costly = costly_attempts_ > 0 && costly_attempts_ >= state.max_costly_attempts;
+    if (!wait || too_costly) {
+      give_up();
+      return std::nullopt;
     }
-    if (cause == Cause::Timeout)
-      timeout_ = timeout_ < forever / 2 ? timeout_ + timeout_ / 2 : forever;
-
-    StatusDetails details = status.details();
-    details.attempts = attempts_;
-    details.stop_reason = StopReason::None;
-    details.retry_after = retry_hint(status, clock_.wall_time());
-    last_ = Status(status.code(), status.message(), details);
-    const std::optional<Duration> wait =
-        policy_({last_, attempts_, rate_limited_, costly_attempts_, now - started_,
-                 rate_limited_ > 0 ? now - first_refusal_ : Duration::zero(),
-                 random_ ? random_() : system_random(), attempt.took,
-                 attempt.deadline == never ? forever : attempt.deadline - now});
-    if (wait) return wait;
-    details.stop_reason = cause == Cause::DailyQuota     ? StopReason::DailyQuota
-                          : classify(cause) == Retry::No ? StopReason::Permanent
-                                                         : StopReason::AttemptsSpent;
-    last_ = Status(status.code(), status.message(), std::move(details));
-    return std::nullopt;
+    previous_delay_ = *wait;
+    return wait;
   }
 
   int attempts() const { return attempts_; }
-  bool gave_up() const { return last_.stop_reason() != StopReason::None; }
   /// The latest failure; OK before the first.
   const Status& last() const { return last_; }
 
@@ -111,9 +105,38 @@ class Retrier {
                                          status.code() == StatusCode::Unavailable);
   }
 
+  void count(const FailedAttempt& attempt, bool sent) {
+    const Status& status = attempt.status;
+    const Cause cause = cause_of(status);
+    if (attempts_ == 0) started_ = attempt.started;
+    ++attempts_;
+    if (cause == Cause::RateLimit) {
+      if (rate_limited_ == 0) first_refusal_ = attempt.ended;
+      ++rate_limited_;
+    } else if (costly_ && sent && may_have_run(status)) {
+      ++costly_attempts_;
+    }
+    if (cause == Cause::Timeout)
+      timeout_ = timeout_ < forever / 2 ? timeout_ + timeout_ / 2 : forever;
+
+    StatusDetails details = status.details();
+    details.attempts = attempts_;
+    details.stop_reason = StopReason::None;
+    details.retry_after = retry_hint(status, clock_.wall_time());
+    last_ = Status(status.code(), status.message(), std::move(details));
+  }
+
+  void give_up() {
+    const Cause cause = cause_of(last_);
+    StatusDetails details = last_.details();
+    details.stop_reason = StopReason::AttemptsSpent;
+    if (classify(cause) == Retry::No) details.stop_reason = StopReason::Permanent;
+    if (cause == Cause::DailyQuota) details.stop_reason = StopReason::DailyQuota;
+    last_ = Status(last_.code(), last_.message(), std::move(details));
+  }
+
   const RetryPolicy& policy_;
   const Clock& clock_;
-  const std::function<double()>& random_;
   Duration timeout_;
   bool costly_;
   int attempts_ = 0;
@@ -121,6 +144,7 @@ class Retrier {
   int costly_attempts_ = 0;
   Instant started_{};
   Instant first_refusal_{};
+  Duration previous_delay_{};
   Status last_;
 };
 

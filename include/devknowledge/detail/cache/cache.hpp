@@ -45,15 +45,13 @@ class Cache {
     return memory_.find(key, shape, Moment::now(runtime_.clock()));
   }
 
-  /// A copy that may stand in for a call that failed in this way. `stored` is what the store had.
+  /// A copy that may stand in for a reply that cannot be had. `stored` is what the store had.
   std::optional<Result<Reply>> find_stale(const std::string& key, Shape shape,
-                                          const MemoryCache::Entry& stored,
-                                          const Status& failure) const {
-    const bool says_nothing_of_page = classify(failure) != Retry::No ||
-                                      cause_of(failure) == Cause::DailyQuota ||
-                                      failure.code() == StatusCode::Internal;
-    if (options_.serve_stale_for <= Duration::zero() || !says_nothing_of_page) return std::nullopt;
-    return find_expired(key, shape, stored, options_.serve_stale_for);
+                                          const MemoryCache::Entry& stored) const {
+    if (options_.serve_stale_for <= Duration::zero()) return std::nullopt;
+    auto copy = find_expired(key, shape, stored, options_.serve_stale_for);
+    if (copy) copy->set_stale(true);
+    return copy;
   }
 
   /// Any copy that is still kept.

@@ -51,7 +51,22 @@ class CallRunner {
     // Another call may have fetched these since the caller looked.
     serve_from_memory(cache_, *call, context_.monitor);
     if (call->options.stop_token().stop_requested()) interrupt(call, StopReason::Cancelled);
-    if (call->open > 0) scheduler_of(*call).add(call);
+    if (call->open == 0) return;
+    Scheduler& scheduler = scheduler_of(*call);
+    if (scheduler.service_is_failing()) serve_stale_at_once(*call, scheduler);
+    if (call->open > 0) scheduler.add(call);
+  }
+
+  // Unless some call asks the service, nobody would see it return. So one of the client's own does.
+  void serve_stale_at_once(ClientCall& call, const Scheduler& scheduler) {
+    const std::optional<std::string> served = serve_stale_unasked(cache_, call);
+    if (!served || call.open > 0 || !scheduler.is_idle()) return;
+    start(
+        std::make_shared<ClientCall>(ClientCall{.query = call.query,
+                                                .options = CallOptions().cache(CacheMode::Refresh),
+                                                .done = [](std::vector<Item>& /*items*/) {},
+                                                .items = {{*served}},
+                                                .open = 1}));
   }
 
   Scheduler& scheduler_of(const ClientCall& call) {
@@ -79,7 +94,8 @@ class CallRunner {
     Status error;
     for (std::size_t i = 0; i < call->items.size(); ++i) {
       if (!call->is_open(i)) continue;
-      const Status last = call->lane ? scheduler_of(*call).leave(*call, call->items[i]) : Status();
+      const Item& item = call->items[i];
+      const Status last = item.waiter != nullptr ? scheduler_of(*call).leave(item) : Status();
       // The items of a long list share one error.
       if (error.ok() || last.message() != obstacle.message()) {
         obstacle = last;

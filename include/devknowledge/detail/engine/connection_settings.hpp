@@ -15,6 +15,7 @@ inline Result<std::string> find_endpoint(const std::string& chosen) {
   const std::string url = chosen.empty() ? read_variable(variable) : std::string(trim(chosen));
   if (chosen.empty() && url.empty()) return "https://developerknowledge.googleapis.com";
   const std::string what = chosen.empty() ? variable : "The endpoint";
+  if (Status status = refuse_placeholder(what, url); !status.ok()) return status;
   const Result<SafeUrl> parsed = parse_safe_url(url, what);
   if (!parsed) return parsed.status();
   if (parsed->rest != "/")
@@ -29,6 +30,8 @@ inline Result<Connection> resolve_connection(const ClientOptions& options) {
   if (has_control(options.user_agent) || has_control(options.quota_project)) {
     return invalid("The user agent and the quota project cannot hold control characters.");
   }
+  if (Status status = refuse_placeholder("The quota project", options.quota_project); !status.ok())
+    return status;
   if (Status status = refuse_secret("The quota project", options.quota_project, "a project's id");
       !status.ok())
     return status;

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "devknowledge/client_options.hpp"
+#include "devknowledge/detail/base/contained.hpp"
 #include "devknowledge/detail/engine/call_runner.hpp"
 #include "devknowledge/detail/engine/connection_settings.hpp"
 #include "devknowledge/detail/engine/observe_call.hpp"
@@ -43,7 +44,7 @@ class Engine : public std::enable_shared_from_this<Engine> {
       options.timeout(forever);
     }
     if (options_.observer && !options.context())
-      options.context(options_.observer->capture_context());
+      contained("An observer", [&] { options.context(options_.observer->capture_context()); });
     return options;
   }
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <string>
+#include <utility>
 
 #include "devknowledge/detail/cache/cache.hpp"
-#include "devknowledge/detail/scheduler/client_call.hpp"
+#include "devknowledge/detail/request/client_call.hpp"
 
 // Settles a call's items with what the cache holds.
 namespace devknowledge::detail {
@@ -49,16 +52,35 @@ inline void serve_offline(const Cache& cache, ClientCall& call, Monitor& monitor
   }
 }
 
+/// While the service is down: settles the items that have an expired copy, where the options allow
+/// it. Returns the key of one that it has settled.
+inline std::optional<std::string> serve_stale_unasked(const Cache& cache, ClientCall& call) {
+  std::optional<std::string> served;
+  if (call.options.cache() != CacheMode::Use) return served;
+  for (std::size_t i = 0; i < call.items.size(); ++i) {
+    if (!call.is_open(i)) continue;
+    const Item& item = call.items[i];
+    auto copy = cache.find_stale(item.key, Shape::of(call.query), item.stored);
+    if (!copy) continue;
+    served = item.key;
+    call.settle(i, std::move(*copy));
+  }
+  return served;
+}
+
+/// Whether a failure leaves an expired copy the best that is known of the page.
+inline bool says_nothing_of_page(const Status& failure) {
+  return classify(failure) != Retry::No || cause_of(failure) == Cause::DailyQuota ||
+         failure.code() == StatusCode::Internal;
+}
+
 /// Puts expired copies in the place of a finished call's failures, where the options allow it.
 inline void serve_stale(const Cache& cache, ClientCall& call) {
   if (call.options.cache() != CacheMode::Use) return;
   for (Item& item : call.items) {
-    if (item.result->ok()) continue;
-    auto copy =
-        cache.find_stale(item.key, Shape::of(call.query), item.stored, item.result->status());
-    if (!copy) continue;
-    copy->set_stale(true);
-    item.result = std::move(copy);
+    if (item.result->ok() || !says_nothing_of_page(item.result->status())) continue;
+    auto copy = cache.find_stale(item.key, Shape::of(call.query), item.stored);
+    if (copy) item.result = std::move(copy);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "devknowledge/detail/scheduler/explain.hpp"
+#include "devknowledge/detail/request/explain.hpp"
 #include "devknowledge/observer.hpp"
 
 namespace devknowledge {

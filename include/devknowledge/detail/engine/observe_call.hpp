@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "devknowledge/clock.hpp"
-#include "devknowledge/detail/scheduler/client_call.hpp"
+#include "devknowledge/detail/base/contained.hpp"
+#include "devknowledge/detail/request/client_call.hpp"
 #include "devknowledge/observer.hpp"
 
 namespace devknowledge::detail {
@@ -25,7 +26,7 @@ inline void report_end(Observer& observer, const ObservedCall& call, const std::
   CacheOutcome outcome = hits == items.size() ? CacheOutcome::Hit : CacheOutcome::Partial;
   if (hits == 0) outcome = CacheOutcome::Miss;
   if (stale) outcome = CacheOutcome::Stale;
-  observer.on_call_end({call, status, elapsed, outcome, hits});
+  contained("An observer", [&] { observer.on_call_end({call, status, elapsed, outcome, hits}); });
 }
 
 /// Reports the start of a call, and arranges for the report of its end.
@@ -33,7 +34,9 @@ inline void observe_call(ClientCall& call, std::uint64_t id,
                          const std::shared_ptr<Observer>& observer,
                          const std::shared_ptr<Clock>& clock) {
   call.observed.id = id;
-  observer->on_call_start({call.observed, call.query, call.options.context()});
+  contained("An observer", [&] {
+    observer->on_call_start({call.observed, call.query, call.options.context()});
+  });
   call.done = [observer, clock, observed = call.observed, start = clock->now(),
                done = std::move(call.done)](std::vector<Item>& items) {
     report_end(*observer, observed, items, clock->now() - start);

@@ -49,7 +49,10 @@ class TypedCalls {
   }
 
   Future<Documents> many(DocumentsQuery query) const {
-    return submit<Documents>(std::move(query), [](std::vector<Item>& items) {
+    TypedCalls call = *this;
+    if (!list_ && query.names.size() > max_batch_names)
+      call.list_ = std::make_shared<ListProgress>();
+    return call.submit<Documents>(std::move(query), [](std::vector<Item>& items) {
       Documents documents;
       documents.reserve(items.size());
       for (Item& item : items) documents.push_back(unpack<Document>(item));
@@ -57,10 +60,24 @@ class TypedCalls {
     });
   }
 
-  /// A page is never cut to the limit, as its token would then skip hits.
+  /// The limit lowers the page size. To cut the page instead would make its token skip hits.
   Future<SearchPage> page(SearchRequest request) const {
-    if (!request.limit()) return one<SearchPage>(std::move(request).data());
-    return one<SearchPage>(Pager(std::move(request), engine_.capabilities()).query());
+    const std::optional<std::size_t> limit = request.limit();
+    if (!limit) return one<SearchPage>(std::move(request).data());
+    const Promise<SearchPage> promise;
+    if (*limit == 0) {
+      promise.set(SearchPage());
+      return promise.future();
+    }
+    SearchQuery query = Pager(std::move(request), engine_.capabilities()).query();
+    if (std::cmp_greater(query.page_size, *limit)) query.page_size = static_cast<int>(*limit);
+    one<SearchPage>(std::move(query)).then([promise, limit](Result<SearchPage> page) {
+      // A transport without pages has no token to spoil.
+      if (page && page->next_page_token.empty() && page->results.size() > *limit)
+        page->results.resize(*limit);
+      promise.set(std::move(page));
+    });
+    return promise.future();
   }
 
   Future<Hits> all_hits(SearchRequest request) const {
@@ -98,6 +115,7 @@ class TypedCalls {
     TypedCalls parts = *this;
     if (options_.priority() == Priority::Auto && progress.total > max_batch_names)
       parts.options_.priority(Priority::Bulk);
+    parts.list_ = std::make_shared<ListProgress>();
     std::deque<Future<Documents>> ahead;
     Status fatal = on_event_loop() ? would_block() : Status();
     for (std::size_t next = 0; progress.done < progress.total;) {
@@ -106,6 +124,7 @@ class TypedCalls {
         for (; next < progress.total && part.names.size() < max_batch_names; ++next) {
           part.names.push_back(std::move(list.names[next]));
         }
+        parts.list_->names_to_come = progress.total - next;
         ahead.push_back(parts.many(std::move(part)));
       }
       Documents results = ahead.empty() ? Documents{fatal} : *ahead.front().get();
@@ -131,9 +150,10 @@ class TypedCalls {
   template <class T, class Convert>
   Future<T> submit(Query query, Convert convert) const {
     const Promise<T> promise;
-    engine_.submit({std::move(query), options_, options_.deadline(),
-                    [promise, convert](std::vector<Item>& items) { promise.set(convert(items)); }},
-                   waiting_);
+    engine_.submit(
+        {std::move(query), options_, options_.deadline(),
+         [promise, convert](std::vector<Item>& items) { promise.set(convert(items)); }, list_},
+        waiting_);
     return promise.future();
   }
 
@@ -168,6 +188,7 @@ class TypedCalls {
   Engine& engine_;
   CallOptions options_;
   Waiting waiting_;
+  std::shared_ptr<ListProgress> list_;
 };
 
 /// The state of Client::search()'s range.

@@ -48,7 +48,7 @@ class Validator {
     // The service publishes no limit for a question, so this one only stops the absurd.
     note(check_text("question", query.text, 100'000));
     filter(query.filter);
-    mask(query.fields, {});
+    need(!query.fields.empty(), transport_.masks, "a field mask");
   }
 
   void check(ToolListQuery& /*query*/) { need(true, transport_.tools, "tools"); }
@@ -76,7 +76,7 @@ class Validator {
   template <class T>
   void mask(FieldMask<T>& wanted, FieldMask<T> needed) {
     need(!wanted.empty(), transport_.masks, "a field mask");
-    if (!wanted.empty()) wanted = wanted | needed;
+    wanted = wanted | needed;
   }
 
   void need(bool asked, bool offered, const char* what) {

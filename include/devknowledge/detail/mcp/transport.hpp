@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "devknowledge/detail/base/contained.hpp"
 #include "devknowledge/detail/json/read_reply.hpp"
 #include "devknowledge/detail/mcp/session.hpp"
 #include "devknowledge/mcp.hpp"
@@ -181,8 +182,10 @@ class McpTransport final : public Transport {
       return json.as<double>() != nullptr ? std::optional(*json.as<double>()) : std::nullopt;
     };
     const Json& params = notice["params"];
-    options_.on_progress({tool, number(params["progress"]).value_or(0), number(params["total"]),
-                          params["message"].text()});
+    contained("A progress callback", [&] {
+      options_.on_progress({tool, number(params["progress"]).value_or(0), number(params["total"]),
+                            params["message"].text()});
+    });
   }
 
   static std::string text_or_empty(const Json& json) {

@@ -7,20 +7,22 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <unordered_map>
 #include <vector>
 
 #include "devknowledge/detail/base/retrier.hpp"
 #include "devknowledge/detail/cache/key.hpp"
+#include "devknowledge/detail/request/client_call.hpp"
 #include "devknowledge/detail/scheduler/batch_sizer.hpp"
-#include "devknowledge/detail/scheduler/client_call.hpp"
 
+// What the scheduler works on. A Waiter waits for a Fetch, and the fetches of one Lane share
+// requests.
 namespace devknowledge::detail {
 
 class Request;
 struct Fetch;
 using Fetches = std::vector<std::shared_ptr<Fetch>>;
+using Waiters = std::vector<std::shared_ptr<Waiter>>;
 
 /// A place in the queue. Lower goes first.
 struct Rank {
@@ -32,64 +34,100 @@ struct Rank {
   auto operator<=>(const Rank&) const = default;
 };
 
-/// The fetches that have the same view, mask, group and way with errors, and so can share requests.
-struct Lane {
-  /// The last part keeps a call apart from all others, if it is not 0.
-  using Key = std::tuple<DocumentView, std::uint32_t, const RetryPolicy*, bool, std::uint32_t,
-                         std::uint64_t>;
+/// How a name has failed in a way that a broken page would explain.
+enum class Suspicion { None, FailedInBatch, FailedAlone };
 
-  Key key;
-  std::shared_ptr<const RetryPolicy> policy;  ///< Null for the client's.
-  bool of_documents;
-  bool isolates_missing = true;
+/// One item of one call. Retries belong to the waiter, because each call has its own policy: it
+/// leaves its fetch for a backoff, and then joins a new one.
+struct Waiter {
+  std::shared_ptr<ClientCall> call;
+  std::size_t index;
+  Rank rank;
 
-  std::unordered_map<std::string_view, std::shared_ptr<Fetch>> fetches{};
-  std::map<Rank, Fetch*> queued{};   ///< Those that may join a batch.
-  std::size_t in_flight = 0;         ///< Requests.
-  bool has_one_caller = true;        ///< So no other names are expected.
-  bool caller_is_returning = false;  ///< It made its call as soon as its last one had ended.
+  Fetch* fetch = nullptr;  ///< Null during a backoff.
+  Instant joined{};
+  std::shared_ptr<const Retrier> retrier{};  ///< Shared by those that have failed together.
+  Suspicion suspicion = Suspicion::None;
+  bool token_renewed = false;
 
-  std::size_t from_lists = 0;  ///< Fetches.
-  BatchSizer list_sizer{};
-  bool mask_accepted = false;
-  bool errors_name_documents = false;
-  int names_refused = 0;
+  Item& item() const { return call->items[index]; }
+  bool is_open() const { return item().waiter != nullptr; }
 };
 
-/// A key that calls wait for. It is fetched once, however many they are.
+/// The fetches that have the same view, mask and group.
+struct Lane {
+  struct Key {
+    DocumentView view;
+    std::uint32_t fields;
+    std::uint32_t group;
+    std::uint64_t private_to;  ///< As ClientCall::private_lane.
+
+    // NOLINTNEXTLINE(modernize-use-nullptr): as for Rank
+    auto operator<=>(const Key&) const = default;
+  };
+  enum class Mask { Untried, Accepted, Dropped };
+
+  Key key;
+  bool of_documents;
+
+  std::unordered_map<std::string_view, Fetch*> fetches{};  ///< Those that a waiter may join.
+  std::map<Rank, Fetch*> queued{};                         ///< Those that may join a batch.
+  std::size_t requests_in_flight = 0;
+  Mask mask = Mask::Untried;
+
+  std::size_t fetches_from_lists = 0;
+  BatchSizer list_sizer{};
+  /// Single calls come from many places, so one dead name says little about the next.
+  BatchSizer singles_sizer{40};
+};
+
+/// A key that is fetched once, however many wait for it.
 struct Fetch : std::enable_shared_from_this<Fetch> {
-  struct Waiter {
-    std::shared_ptr<ClientCall> call;
-    std::size_t index;
+  /// Only FetchTable::move() changes it.
+  enum class State {
+    Queued,   ///< In the FetchQueue.
+    Sent,     ///< In a request.
+    Suspect,  ///< In a BadNameSearch.
+    Done,     ///< Without a waiter.
   };
 
   std::string key;
   std::shared_ptr<Lane> lane;
-  bool from_list = false;  ///< The call that first asked for it had several names.
+  std::shared_ptr<const ClientCall> first_call;
+  State state = State::Done;
+  const Request* request = nullptr;  ///< While it is Sent.
+  Instant queued_at{};
 
-  std::vector<Waiter> waiters;  ///< Some that have left may still be listed.
+  Waiters waiters;  ///< Some that have left may still be listed.
   std::size_t open = 0;
-  Instant deadline = never;  ///< No waiter's is earlier.
+
+  // Each of these follows the most demanding waiter.
+  Rank rank;
+  Instant deadline = never;
+  Suspicion suspicion = Suspicion::None;
+  bool is_retry = false;
   bool cacheable = false;
 
-  bool queued = false;
-  Rank rank;
-  std::uint64_t place = 0;     ///< For FetchQueue::ahead_of().
-  Instant hold_until = never;  ///< It waits no longer than this for a batch to fill.
-  const Request* request = nullptr;
-  Instant backoff_ends{};
-
-  std::shared_ptr<const Retrier> retrier;  ///< Shared by those that have failed together.
-  bool suspected = false;  ///< A batch that held it has failed as one bad page would.
-  bool failed_alone = false;
-  bool goes_alone = false;  ///< It has failed alone while the service seemed well.
-  bool token_renewed = false;
-
-  bool can_join_batch() const { return lane->of_documents && !goes_alone; }
   /// Without names.
-  const Query& query() const { return waiters.front().call->query; }
+  const Query& query() const { return first_call->query; }
+  bool from_list() const { return first_call->items.size() > 1; }
+  bool can_join_batch() const { return lane->of_documents && suspicion != Suspicion::FailedAlone; }
+  BatchSizer& sizer() const { return from_list() ? lane->list_sizer : lane->singles_sizer; }
 };
 
-inline bool is_unwanted(const std::shared_ptr<Fetch>& fetch) { return fetch->open == 0; }
+inline bool is_done(const std::shared_ptr<Fetch>& fetch) {
+  return fetch->state == Fetch::State::Done;
+}
+
+/// Those that still wait for them.
+inline Waiters waiters_of(const Fetches& fetches) {
+  Waiters waiting;
+  for (const auto& fetch : fetches) {
+    for (const auto& waiter : fetch->waiters) {
+      if (waiter->fetch == fetch.get()) waiting.push_back(waiter);
+    }
+  }
+  return waiting;
+}
 
 }  // namespace devknowledge::detail

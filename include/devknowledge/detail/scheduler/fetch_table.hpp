@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <utility>
@@ -12,109 +11,164 @@
 
 namespace devknowledge::detail {
 
-/// Who waits for what. It merges calls for the same key, and hands each waiter its result once.
+/// Who waits for what. It merges calls for the same key, moves fetches from state to state, and
+/// hands each waiter its result once. Callers must own the waiters and fetches that they pass.
 class FetchTable {
  public:
-  FetchTable(FetchQueue& queue, Cache& cache) : queue_(queue), cache_(cache) {}
+  FetchTable(FetchQueue& queue, Cache& cache, const Clock& clock)
+      : queue_(queue), cache_(cache), clock_(clock) {}
 
-  bool empty() const { return lanes_.empty(); }
+  /// Whether nobody waits, not even in a backoff.
+  bool empty() const { return open_waiters_ == 0; }
 
-  /// The call must then join() it.
-  std::shared_ptr<Lane> lane_for(const ClientCall& call, bool may_share) {
-    const bool documents = std::holds_alternative<DocumentsQuery>(call.query);
-    const bool shares = may_share && (documents || !call.items.front().key.empty());
-    const Shape shape = Shape::of(call.query);
-    const bool isolates = call.options.isolate_missing();
-    const Lane::Key key{shape.view,
-                        shape.fields,
-                        call.options.retry().get(),
-                        isolates,
-                        call.options.batch_group(),
-                        shares ? 0 : ++private_lanes_};
-    std::shared_ptr<Lane>& lane = lanes_[key];
-    if (!lane) lane = std::make_shared<Lane>(Lane{key, call.options.retry(), documents, isolates});
-    return lane;
+  std::size_t interactive_waiters() const { return interactive_waiters_; }
+
+  /// Makes one item of a call wait for its key.
+  std::shared_ptr<Waiter> add(const std::shared_ptr<ClientCall>& call, std::size_t index,
+                              Rank rank) {
+    auto waiter = std::make_shared<Waiter>(Waiter{call, index, rank});
+    waiter->item().waiter = waiter.get();
+    ++open_waiters_;
+    if (!rank.bulk) ++interactive_waiters_;
+    join(waiter);
+    return waiter;
   }
 
-  /// Makes one item of a call wait for its key. A fetch that is new or was queued is left out of
-  /// the queue, and `true` comes with it: the caller must rank it and add it.
-  std::pair<Fetch&, bool> join(const std::shared_ptr<ClientCall>& call, std::size_t index) {
-    const auto found = call->lane->fetches.find(call->items[index].key);
-    const bool is_new = found == call->lane->fetches.end();
-    Fetch& fetch = is_new ? create(*call, index) : *found->second;
-    const bool was_queued = queue_.remove(fetch);
-    fetch.waiters.push_back({call, index});
-    ++fetch.open;
-    fetch.deadline = (std::min)(fetch.deadline, call->deadline);
-    fetch.cacheable = fetch.cacheable || call->options.cache() != CacheMode::Bypass;
-    return {fetch, is_new || was_queued};
+  /// Gives a waiter that has no fetch the one for its key, which is queued if it is new.
+  void join(const std::shared_ptr<Waiter>& waiter) {
+    const std::shared_ptr<Fetch> fetch = find_or_create(*waiter);
+    const bool is_new = fetch->state == Fetch::State::Done;
+    if (fetch->state == Fetch::State::Queued) queue_.remove(*fetch);
+    waiter->fetch = fetch.get();
+    waiter->joined = clock_.now();
+    fetch->waiters.push_back(waiter);
+    ++fetch->open;
+    fetch->rank = is_new ? waiter->rank : (std::min)(fetch->rank, waiter->rank);
+    fetch->deadline = (std::min)(fetch->deadline, waiter->call->deadline);
+    fetch->suspicion = (std::max)(fetch->suspicion, waiter->suspicion);
+    fetch->is_retry = fetch->is_retry || waiter->retrier != nullptr;
+    fetch->cacheable = fetch->cacheable || waiter->call->options.cache() != CacheMode::Bypass;
+    if (fetch->state == Fetch::State::Queued) queue_.add(*fetch);
+    if (is_new) move(*fetch, Fetch::State::Queued);
   }
 
-  /// One waiter no longer waits. The caller must own the fetch.
-  void release(Fetch& fetch) {
-    if (--fetch.open > 0) return;
-    queue_.pop(fetch);
-    Lane& lane = *fetch.lane;
-    lane.fetches.erase(fetch.key);
-    if (fetch.from_list && --lane.from_lists == 0) lane.list_sizer = BatchSizer();
-    if (lane.fetches.empty()) lanes_.erase(lane.key);
+  /// Takes a waiter from its fetch, if it has one. A fetch is Done when its last waiter has left.
+  void step_back(Waiter& waiter) {
+    if (waiter.fetch == nullptr) return;
+    const std::shared_ptr<Fetch> fetch = std::exchange(waiter.fetch, nullptr)->shared_from_this();
+    --fetch->open;
+    if (fetch->open == 0) move(*fetch, Fetch::State::Done);
   }
 
-  /// Gives every waiter the result. Returns how many calls that completed.
-  std::size_t deliver(Fetch& fetch, Result<Reply> result) {
-    if (fetch.open == 0) return 0;
-    if (fetch.cacheable) cache_.keep(fetch.query(), fetch.key, result);
-    std::size_t completed = 0;
-    for (const auto& [call, index] : fetch.waiters) {
-      if (!call->is_open(index)) continue;
-      release(fetch);
-      if (call->open == 1) ++completed;
-      if (fetch.open == 0) {
-        call->settle(index, std::move(result));
-        break;
-      }
-      call->settle(index, result);
-    }
-    return completed;
-  }
-
-  /// Fails the waiters whose deadline is not after `time`.
-  void fail_before(Fetch& fetch, Instant time, const Status& status) {
-    const std::shared_ptr<Fetch> kept = fetch.shared_from_this();
-    const bool was_queued = queue_.remove(fetch);
-    fetch.deadline = never;
-    for (const auto& [call, index] : fetch.waiters) {
-      if (!call->is_open(index)) continue;
-      if (call->deadline > time || call->deadline == never) {
-        fetch.deadline = (std::min)(fetch.deadline, call->deadline);
-        continue;
-      }
-      release(fetch);
-      call->settle(index, status);
-    }
-    if (fetch.open > 0)
-      std::erase_if(fetch.waiters,
-                    [](const Fetch::Waiter& w) { return !w.call->is_open(w.index); });
-    if (!was_queued) return;
+  /// The one place where a fetch changes its state.
+  void move(Fetch& fetch, Fetch::State state) {
+    if (fetch.state == Fetch::State::Queued) queue_.remove(fetch);
+    fetch.state = state;
+    fetch.request = nullptr;
+    if (state == Fetch::State::Done) forget(fetch);
+    if (state != Fetch::State::Queued) return;
+    fetch.queued_at = clock_.now();
     queue_.add(fetch);
-    if (fetch.open == 0) queue_.pop(fetch);
+  }
+
+  /// Moves those that are not Done.
+  void move(const Fetches& fetches, Fetch::State state) {
+    for (const auto& fetch : fetches) {
+      if (!is_done(fetch)) move(*fetch, state);
+    }
+  }
+
+  /// The waiter no longer waits, and its item is left to the caller.
+  void release(Waiter& waiter) {
+    waiter.item().waiter = nullptr;
+    --open_waiters_;
+    if (!waiter.rank.bulk) --interactive_waiters_;
+    step_back(waiter);
+  }
+
+  void settle(Waiter& waiter, Result<Reply> result) {
+    release(waiter);
+    waiter.call->settle(waiter.index, std::move(result));
+  }
+
+  /// Offers the cache a result for this fetch.
+  void keep(const Fetch& fetch, const Result<Reply>& result) {
+    if (fetch.cacheable) cache_.keep(fetch.query(), fetch.key, result);
+  }
+
+  /// Gives the cache and every waiter the result.
+  void deliver(const std::shared_ptr<Fetch>& fetch, Result<Reply> result) {
+    const Waiters waiters = waiters_of({fetch});
+    if (waiters.empty()) return;
+    keep(*fetch, result);
+    for (std::size_t i = 0; i + 1 < waiters.size(); ++i) settle(*waiters[i], result);
+    settle(*waiters.back(), std::move(result));
+  }
+
+  /// Fails the waiters of a queued fetch whose deadline is not after `time`.
+  void fail_before(const std::shared_ptr<Fetch>& fetch, Instant time, const Status& status) {
+    Instant next_deadline = never;
+    for (const auto& waiter : waiters_of({fetch})) {
+      const Instant deadline = waiter->call->deadline;
+      if (deadline <= time && deadline != never) {
+        settle(*waiter, status);
+      } else {
+        next_deadline = (std::min)(next_deadline, deadline);
+      }
+    }
+    if (is_done(fetch)) return;
+    queue_.remove(*fetch);
+    fetch->waiters = waiters_of({fetch});
+    fetch->deadline = next_deadline;
+    queue_.add(*fetch);
   }
 
  private:
-  static Fetch& create(const ClientCall& call, std::size_t index) {
-    const auto fetch = std::make_shared<Fetch>();
-    fetch->key = call.items[index].key;
-    fetch->lane = call.lane;
-    fetch->from_list = call.items.size() > 1;
-    if (fetch->from_list) ++call.lane->from_lists;
-    call.lane->fetches.emplace(fetch->key, fetch);
-    return *fetch;
+  std::shared_ptr<Fetch> find_or_create(const Waiter& waiter) {
+    const ClientCall& call = *waiter.call;
+    const std::shared_ptr<Lane> lane = lane_for(call);
+    if (const auto found = lane->fetches.find(waiter.item().key); found != lane->fetches.end()) {
+      Fetch& existing = *found->second;
+      const bool wants_fresh = call.options.cache() != CacheMode::Use;
+      if (!wants_fresh || existing.state != Fetch::State::Sent) return existing.shared_from_this();
+      // Its reply may be older than this call, and must not replace the newer one in the cache.
+      if (call.options.cache() == CacheMode::Refresh) existing.cacheable = false;
+      lane->fetches.erase(found);
+    }
+    auto fetch = std::make_shared<Fetch>();
+    fetch->key = waiter.item().key;
+    fetch->lane = lane;
+    fetch->first_call = waiter.call;
+    lane->fetches.emplace(fetch->key, fetch.get());
+    if (fetch->from_list()) ++lane->fetches_from_lists;
+    return fetch;
+  }
+
+  std::shared_ptr<Lane> lane_for(const ClientCall& call) {
+    const Shape shape = Shape::of(call.query);
+    const Lane::Key key{shape.view, shape.fields, call.options.batch_group(), call.private_lane};
+    std::shared_ptr<Lane>& lane = lanes_[key];
+    if (!lane)
+      lane = std::make_shared<Lane>(Lane{key, std::holds_alternative<DocumentsQuery>(call.query)});
+    return lane;
+  }
+
+  void forget(Fetch& fetch) {
+    Lane& lane = *fetch.lane;
+    if (fetch.from_list()) --lane.fetches_from_lists;
+    if (lane.fetches_from_lists == 0) lane.list_sizer = BatchSizer();
+    const auto listed = lane.fetches.find(fetch.key);
+    if (listed == lane.fetches.end() || listed->second != &fetch) return;
+    lane.fetches.erase(listed);
+    if (lane.fetches.empty()) lanes_.erase(lane.key);
   }
 
   FetchQueue& queue_;
   Cache& cache_;
+  const Clock& clock_;
   std::map<Lane::Key, std::shared_ptr<Lane>> lanes_;
-  std::uint64_t private_lanes_ = 0;
+  std::size_t open_waiters_ = 0;
+  std::size_t interactive_waiters_ = 0;
 };
 
 }  // namespace devknowledge::detail

@@ -11,7 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include "devknowledge/detail/scheduler/linger_policy.hpp"
 #include "devknowledge/detail/scheduler/link_capacity.hpp"
 #include "devknowledge/detail/scheduler/reply_handler.hpp"
 
@@ -20,14 +19,23 @@ namespace devknowledge::detail {
 /// The requests that are under way. It sends a batch, and passes the reply to the ReplyHandler.
 class Flights {
  public:
+  /// What is under way.
+  struct Load {
+    std::size_t batches = 0;       ///< Requests with several names.
+    std::size_t single_calls = 0;  ///< Names that are not from a list.
+    std::size_t probes = 0;        ///< Of a search for a bad name.
+    std::size_t tests = 0;         ///< Of the service.
+  };
+
   /// `wake` is called after each reply.
-  Flights(const RequestContext& context, ReplyHandler& replies, LingerPolicy& linger,
-          std::function<void()> wake)
+  Flights(const RequestContext& context, FetchTable& table, ReplyHandler& replies,
+          const ServiceHealth& health, LinkCapacity& link, std::function<void()> wake)
       : context_(context),
+        table_(table),
         replies_(replies),
-        linger_(linger),
-        wake_(std::move(wake)),
-        link_(context.options.attempt_timeout) {}
+        health_(health),
+        link_(link),
+        wake_(std::move(wake)) {}
 
   Flights(const Flights&) = delete;
   Flights& operator=(const Flights&) = delete;
@@ -35,45 +43,38 @@ class Flights {
     for (const Flight& flight : flights_) flight.request->abandon();
   }
 
-  const LinkCapacity& link() const { return link_; }
   /// Null if there is none.
   const Request* newest() const { return flights_.empty() ? nullptr : &*flights_.back().request; }
 
-  /// How many requests carry several names.
-  std::size_t batches() const {
-    const auto is_batch = [](const Flight& flight) { return flight.batch.fetches.size() > 1; };
-    return static_cast<std::size_t>(std::count_if(flights_.begin(), flights_.end(), is_batch));
+  Load load() const {
+    Load load;
+    for (const Flight& flight : flights_) {
+      const Fetches& fetches = flight.batch.fetches;
+      if (fetches.size() > 1) ++load.batches;
+      if (!fetches.back()->from_list()) load.single_calls += fetches.size();
+      if (flight.batch.search) ++load.probes;
+      if (flight.batch.purpose != Batch::Purpose::Work) ++load.tests;
+    }
+    return load;
   }
 
   void send(Batch batch, std::unique_ptr<QuotaGate::Permit> permit) {
+    Lane& lane = *batch.fetches.front()->lane;
+    batch.without_mask = lane.mask == Lane::Mask::Dropped;
+    ++lane.requests_in_flight;
     const auto flight = flights_.emplace(flights_.end());
     flight->batch = std::move(batch);
-    const Fetches& fetches = flight->batch.fetches;
-    const Query& query = fetches.front()->query();
-    Request::Plan plan{query,
-                       1,
-                       context_.attempt_timeout(query),
-                       [this, flight] { keep_waiting_from(flight); },
-                       [this, flight](Result<Reply> reply) { land(flight, std::move(reply)); },
-                       [flight] { return calls_in(flight->batch); }};
-    for (const auto& fetch : fetches) {
-      if (auto* documents = std::get_if<DocumentsQuery>(&plan.query))
-        documents->names.push_back(fetch->key);
-      if (!fetch->retrier) continue;
-      plan.attempt = (std::max)(plan.attempt, fetch->retrier->attempts() + 1);
-      plan.timeout = (std::max)(plan.timeout, fetch->retrier->timeout());
-    }
-    ++fetches.front()->lane->in_flight;
-    flight->request.emplace(context_, std::move(permit), std::move(plan));
-    for (const auto& fetch : fetches) fetch->request = &*flight->request;
+    table_.move(flight->batch.fetches, Fetch::State::Sent);
+    flight->request.emplace(context_, std::move(permit), plan_for(flight));
+    for (const auto& fetch : flight->batch.fetches) fetch->request = &*flight->request;
   }
 
   /// Cancels the requests whose callers have all left.
   void drop_abandoned() {
     flights_.remove_if([this](Flight& flight) {
       const Fetches& fetches = flight.batch.fetches;
-      if (!std::all_of(fetches.begin(), fetches.end(), is_unwanted)) return false;
-      --fetches.front()->lane->in_flight;
+      if (!std::all_of(fetches.begin(), fetches.end(), is_done)) return false;
+      --fetches.front()->lane->requests_in_flight;
       flight.request->abandon();
       replies_.abandoned(std::move(flight.batch));
       return true;
@@ -87,15 +88,40 @@ class Flights {
   };
   using List = std::list<Flight>;
 
+  static Query query_for(const Batch& batch) {
+    Query query = batch.fetches.front()->query();
+    if (auto* documents = std::get_if<DocumentsQuery>(&query)) {
+      for (const auto& fetch : batch.fetches) documents->names.push_back(fetch->key);
+      if (batch.without_mask) documents->fields = {};
+    }
+    return query;
+  }
+
   static std::vector<ObservedCall> calls_in(const Batch& batch) {
-    std::set<std::uint64_t> seen{0};  // A call of the scheduler's own has no id.
+    std::set<std::uint64_t> seen{0};  // A call of the client's own has no id.
     std::vector<ObservedCall> calls;
     for (const auto& fetch : batch.fetches) {
-      for (const Fetch::Waiter& waiter : fetch->waiters) {
-        if (seen.insert(waiter.call->observed.id).second) calls.push_back(waiter.call->observed);
+      for (const auto& waiter : fetch->waiters) {
+        if (seen.insert(waiter->call->observed.id).second) calls.push_back(waiter->call->observed);
       }
     }
     return calls;
+  }
+
+  Request::Plan plan_for(List::iterator flight) {
+    const Batch& batch = flight->batch;
+    Request::Plan plan{query_for(batch),
+                       1,
+                       context_.attempt_timeout(batch.fetches.front()->query()),
+                       [this, flight] { keep_waiting_from(flight); },
+                       [this, flight](Result<Reply> reply) { land(flight, std::move(reply)); },
+                       [flight] { return calls_in(flight->batch); }};
+    for (const auto& waiter : waiters_of(batch.fetches)) {
+      if (!waiter->retrier) continue;
+      plan.attempt = (std::max)(plan.attempt, waiter->retrier->attempts() + 1);
+      plan.timeout = (std::max)(plan.timeout, waiter->retrier->timeout());
+    }
+    return plan;
   }
 
   // A server may send its replies one after another, so those behind this one are not stalled.
@@ -107,18 +133,14 @@ class Flights {
     List landed;
     landed.splice(landed.end(), flights_, flight);
     const Request& request = *flight->request;
-    const Fetches fetches = flight->batch.fetches;
-    --fetches.front()->lane->in_flight;
-    const Duration took = context_.now() - request.started();
-    link_.finished(took, reply.ok());
+    --flight->batch.fetches.front()->lane->requests_in_flight;
+    link_.finished(context_.now() - request.started(), reply.ok());
     if (reply) {
-      if (replies_.health().in_doubt()) stop_waiting_for_stalls();
-      linger_.replied(context_.now(), took,
-                      replies_.succeeded(std::move(flight->batch), std::move(*reply)));
+      if (health_.is_down()) stop_waiting_for_stalls();
+      replies_.succeeded(std::move(flight->batch), request, std::move(*reply));
     } else {
       replies_.failed(std::move(flight->batch), request, reply.status());
     }
-    for (const auto& fetch : fetches) fetch->request = nullptr;
     wake_();
   }
 
@@ -129,10 +151,11 @@ class Flights {
   }
 
   const RequestContext& context_;
+  FetchTable& table_;
   ReplyHandler& replies_;
-  LingerPolicy& linger_;
+  const ServiceHealth& health_;
+  LinkCapacity& link_;
   const std::function<void()> wake_;
-  LinkCapacity link_;
   List flights_;
 };
 

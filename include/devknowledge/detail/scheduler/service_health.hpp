@@ -2,54 +2,91 @@
 
 #include <chrono>
 #include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
 
-#include "devknowledge/status.hpp"
+#include "devknowledge/detail/base/retrier.hpp"
+#include "devknowledge/query.hpp"
 
 namespace devknowledge::detail {
 
-/// Tells an outage from a bad page, by the failures since the service last answered. A bad page
-/// fails the requests that hold it; an outage also fails different names that are asked for alone.
+/// Tells an outage from a broken page, by the failures since the service last answered. A broken
+/// page fails only the requests that hold it. An outage also fails the control: a request that has
+/// passed before.
 class ServiceHealth {
  public:
-  /// What a failure says about the service.
-  enum class Evidence {
-    Batch,      ///< Little: one bad page would explain it.
-    Alone,      ///< Something failed alone that had not done so before.
-    Conclusive  ///< No page can be the cause, as when there is no connection.
+  struct Control {
+    Query query;
+    std::string key;
   };
 
-  /// `has_control`: a request is known that has passed before.
-  void reset(bool has_control) {
-    *this = {};
-    control_untried_ = has_control;
-  }
-
-  /// Several bad pages in a row look like an outage. To repeat a request that has passed before
-  /// tells the two apart.
-  bool wants_control() const { return control_untried_ && failed_alone_ >= 2; }
-  void control_tried() { control_untried_ = false; }
-
-  void failed(Evidence evidence) {
-    ++failures_;
-    if (evidence == Evidence::Alone) ++failed_alone_;
-    conclusive_ = conclusive_ || evidence == Evidence::Conclusive;
-  }
-
   /// Whether requests should go one at a time, each for one name, until one passes.
-  bool in_doubt() const { return failures_ >= 2; }
+  bool in_doubt() const { return streak_.failures >= 2; }
+
+  /// Whether as many attempts have failed in a row as one call makes by default.
+  bool is_failing() const { return streak_.failures >= proof; }
 
   /// Whether a call may be failed for the failures of others.
-  bool is_down() const { return conclusive_ || (failed_alone_ >= 5 && !control_untried_); }
+  bool is_down() const {
+    if (streak_.unreachable) return in_doubt();
+    if (!is_failing()) return false;
+    return has_control() ? streak_.control_failed : streak_.failed_alone.size() >= proof;
+  }
 
-  /// Which of `count` waiting names to ask for next. Bad pages are often neighbours in a list, so
-  /// it steps through them by the golden ratio.
-  std::size_t choose(std::size_t count) const { return failed_alone_ * 618 % 1000 * count / 1000; }
+  /// When the first of the failures ended.
+  Instant failing_since() const { return streak_.first_failure; }
+
+  /// The control, if it should be the next test. It takes turns with the waiting names, because it
+  /// may itself have broken.
+  const Control* next_test() {
+    const bool due = has_control() && streak_.failures + 1 >= proof &&
+                     !streak_.failed_alone.empty() && !streak_.control_went_last;
+    streak_.control_went_last = due;
+    return due ? &*control_ : nullptr;
+  }
+
+  /// The service has answered, if only with a refusal of the request.
+  void answered() { streak_ = {}; }
+
+  void passed(const Query& query, const std::string& key) { control_ = {query, key}; }
+
+  void control_failed() { streak_.control_failed = true; }
+
+  void failed_alone(const std::string& key) {
+    if (streak_.failed_alone.size() < proof) streak_.failed_alone.insert(key);
+  }
+
+  void failed(const FailedAttempt& attempt) {
+    if (streak_.failures == 0) streak_.first_failure = attempt.ended;
+    streak_.last_failure = attempt.ended;
+    ++streak_.failures;
+    streak_.unreachable = !may_have_arrived(attempt.status);
+  }
+
+  /// Nothing is being tried, so what the failures showed soon goes out of date.
+  void forget_old_failures(Instant now) {
+    if (now > after(streak_.last_failure, std::chrono::seconds(30))) streak_ = {};
+  }
 
  private:
-  std::size_t failures_ = 0;
-  std::size_t failed_alone_ = 0;
-  bool conclusive_ = false;
-  bool control_untried_ = false;
+  static constexpr std::size_t proof = 5;
+
+  struct Streak {
+    std::size_t failures = 0;
+    Instant first_failure{};
+    Instant last_failure{};
+    std::set<std::string> failed_alone{};
+    bool unreachable = false;
+    bool control_went_last = false;
+    bool control_failed = false;
+  };
+
+  bool has_control() const { return control_ && !streak_.failed_alone.contains(control_->key); }
+
+  Streak streak_;
+  std::optional<Control> control_;
 };
 
 }  // namespace devknowledge::detail

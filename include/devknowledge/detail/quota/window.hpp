@@ -36,7 +36,11 @@ QuotaReport make_report(bool anonymous, Usage usage) {
   return {usage(kDocuments), usage(kSearch), usage(kAnswers), usage(kAnswersPerDay)};
 }
 
+/// Stands for the limit of an address, until a refusal states it.
+inline constexpr int no_limit = 1'000'000;
+
 inline QuotaUsage usage_of(const WindowState& state, int limit) {
+  if (limit == no_limit) return {.used = state.used, .frees_in = state.paused_for};
   const bool paused = state.paused_for > Duration::zero();
   if (state.used >= limit)
     return {limit, state.used, 0, (std::max)(state.frees_in, state.paused_for)};
@@ -44,54 +48,54 @@ inline QuotaUsage usage_of(const WindowState& state, int limit) {
           paused ? state.paused_for : state.frees_in};
 }
 
+/// So many requests in any stretch of time of this length.
+struct Rate {
+  int limit = 1;
+  Duration period{};
+};
+
 /// A sliding window. The service counts a request when it arrives, which the client cannot see. So
 /// a slot is held from before sending until a whole period after the reply, which covers any delay.
 struct Window {
-  static constexpr Duration rise_every = std::chrono::minutes(10);
+  /// How long the word of a refusal is taken, before the client tries whether it still holds.
+  static constexpr Duration belief_lasts = std::chrono::minutes(10);
 
-  int configured_limit = 1;
-  int limit = 1;  ///< Lower, after a refusal has taught that.
+  Rate configured{};
+  Rate rate{};  ///< Another, after a refusal has stated it.
   Moment limit_rises{};
   Instant last_taken{};
   int in_flight = 0;
-  struct Slot {
-    Moment frees;
-    bool refused;
-  };
-  std::deque<Slot> slots{};
+  std::deque<Moment> slots{};  ///< When each frees.
   Moment paused_until{};
+  bool paused_for_the_day = false;
   int refusals_in_a_row = 0;
 
-  /// Adopts a lower limit.
-  void learn(int lower, Moment now) {
-    limit = lower;
-    limit_rises = now.plus(rise_every);
-  }
-
-  /// A refusal may have been about others on the same address, or the quota may have been raised.
-  /// So a learned limit grows back by a tenth at a time; a wrong step costs a short wait.
-  void recover(Moment now) {
-    while (limit < configured_limit && now.has_reached(limit_rises)) {
-      limit += (std::min)(limit / 10 + 1, configured_limit - limit);
-      limit_rises = limit_rises.plus(rise_every);
-    }
-  }
-
-  /// The requests in this window that the service let through.
-  int accepted() const {
-    return static_cast<int>(
-        std::count_if(slots.begin(), slots.end(), [](const Slot& slot) { return !slot.refused; }));
+  void adopt(Rate stated, Moment now) {
+    for (Moment& frees : slots) frees = frees.plus(stated.period - rate.period);
+    rate = stated;
+    limit_rises = now.plus(belief_lasts);
   }
 
   /// `hold`: how long a slot would be held if its reply came now.
   WindowState state(Moment now, Duration hold) {
     recover(now);
-    while (!slots.empty() && now.has_reached(slots.front().frees)) slots.pop_front();
+    while (!slots.empty() && now.has_reached(slots.front())) slots.pop_front();
     const int used = in_flight + static_cast<int>(slots.size());
-    const auto deciding = static_cast<std::size_t>((std::max)(used - limit, 0));
-    const Duration frees_in = deciding < slots.size() ? now.until(slots[deciding].frees) : hold;
+    const auto deciding = static_cast<std::size_t>((std::max)(used - rate.limit, 0));
+    const Duration frees_in = deciding < slots.size() ? now.until(slots[deciding]) : hold;
     return {used, used > 0 ? frees_in : Duration::zero(),
             now.has_reached(paused_until) ? Duration::zero() : now.until(paused_until)};
+  }
+
+ private:
+  // The quota may have been raised since a refusal stated it. So the limit grows back by a tenth
+  // each minute: a step too far costs one refusal and a short wait.
+  void recover(Moment now) {
+    while (rate.limit < configured.limit && now.has_reached(limit_rises)) {
+      rate.limit += rate.limit / 10 + 1;
+      limit_rises = limit_rises.plus(std::chrono::minutes(1));
+    }
+    if (rate.limit >= configured.limit) rate = configured;
   }
 };
 

@@ -11,9 +11,9 @@
 #include "devknowledge/client_options.hpp"
 #include "devknowledge/detail/auth/authorizer.hpp"
 #include "devknowledge/detail/base/retrier.hpp"
-#include "devknowledge/detail/scheduler/explain.hpp"
-#include "devknowledge/detail/scheduler/methods.hpp"
-#include "devknowledge/detail/scheduler/quota_gate.hpp"
+#include "devknowledge/detail/quota/quota_gate.hpp"
+#include "devknowledge/detail/request/explain.hpp"
+#include "devknowledge/detail/request/methods.hpp"
 
 namespace devknowledge::detail {
 
@@ -123,8 +123,8 @@ class Request {
   void finish(Outcome outcome) {
     timer_.reset();
     step_.reset();
-    Status status =
-        outcome.reply ? check_reply(plan_.query, *outcome.reply) : outcome.reply.status();
+    Status status = outcome.reply ? check_reply(plan_.query, *outcome.reply)
+                                  : with_origin(outcome.reply.status());
     if (!status.ok()) {
       status =
           explain(status, {plan_.query, authorization_ ? authorization_->secret : "",
@@ -135,6 +135,17 @@ class Request {
     permit_.reset();
     report(status, outcome.bytes, false);
     std::exchange(plan_.done, nullptr)(std::move(outcome.reply));
+  }
+
+  // Only the service can refuse a name, even if the transport does not say who did.
+  Status with_origin(const Status& error) const {
+    const bool refuses_a_name =
+        std::holds_alternative<DocumentsQuery>(plan_.query) &&
+        (error.code() == StatusCode::NotFound || error.code() == StatusCode::InvalidArgument);
+    if (!refuses_a_name || error.details().origin != Origin::Client) return error;
+    StatusDetails details = error.details();
+    details.origin = Origin::Service;
+    return {error.code(), error.message(), std::move(details)};
   }
 
   void report(const Status& status, std::size_t bytes, bool abandoned) const {

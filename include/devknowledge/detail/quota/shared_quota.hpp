@@ -12,7 +12,7 @@
 
 #include "devknowledge/detail/auth/identity.hpp"
 #include "devknowledge/detail/cache/store_link.hpp"
-#include "devknowledge/detail/scheduler/slot_reservation.hpp"
+#include "devknowledge/detail/quota/slot_reservation.hpp"
 
 namespace devknowledge::detail {
 
@@ -33,12 +33,13 @@ class SharedQuota {
 
   /// `done` gets nothing if the request may go: the slot is taken, or the store did not answer.
   [[nodiscard]] Pending reserve(StoreLink& link, std::span<const Limit> limits,
-                                const std::string& ticket, Pace pace, Duration waited, Moment now,
+                                const std::string& ticket, Claim claim, Duration waited, Moment now,
                                 Instant deadline, std::function<void(std::optional<Delay>)> done) {
     std::vector<QuotaWindow> wanted = windows(limits, Spent::MinuteAndDay, now);
     for (QuotaWindow& window : wanted) window.hold += unsettled_margin;
+    const Duration period = ledger_->rate(limits.front()).period;
     return link.ask<std::optional<Delay>>(
-        SlotReservation{ledger_, limits, wanted, ticket, pace, waited}, deadline,
+        SlotReservation{limits, wanted, period, ticket, claim, waited}, deadline,
         [done = std::move(done)](auto answer) { done(answer.value_or(std::nullopt)); });
   }
 
@@ -73,13 +74,17 @@ class SharedQuota {
   std::string key(Limit limit) const {
     constexpr std::array names{" documents", " search", " answers", " answers-per-day",
                                " requests"};
-    return prefix_ + names[limit];
+    // Slots that are held for different lengths of time cannot share a window.
+    const Duration period = ledger_->rate(limit).period;
+    if (period == ledger_->period()) return prefix_ + names[limit];
+    return prefix_ + names[limit] + " per " + describe(period);
   }
 
   std::vector<QuotaWindow> windows(std::span<const Limit> limits, Spent spent, Moment now) const {
     std::vector<QuotaWindow> result;
     for (const Limit limit : limits) {
-      result.push_back({key(limit), ledger_->limit_value(limit), ledger_->hold(limit, spent, now)});
+      const Rate rate = ledger_->rate(limit);
+      result.push_back({key(limit), rate.limit, QuotaLedger::hold(limit, rate, spent, now)});
     }
     return result;
   }

@@ -8,6 +8,7 @@
 
 #include "devknowledge/classifier.hpp"
 #include "devknowledge/detail/base/retrier.hpp"
+#include "devknowledge/names.hpp"
 
 // Whose fault a failed request is: one name's, one page's or the service's.
 namespace devknowledge::detail {
@@ -86,6 +87,9 @@ inline Status as_error_of(const Status& status, const std::string& name) {
     message = as_sentence(message) +
               " Much of that site has moved. Try https://docs.cloud.google.com/" +
               name.substr(old_site.size());
+  }
+  if (const auto folder_page = folder_page_name(name); folder_page && is_missing(status)) {
+    message = as_sentence(message) + " For a folder's own page, try " + document_url(*folder_page);
   }
   return {status.code(), std::move(message), std::move(details)};
 }

@@ -42,6 +42,16 @@ inline bool is_costly(const Query& query) {
          (group == QuotaGroup::None && std::holds_alternative<ToolQuery>(query));
 }
 
+/// Google's front end takes about 16 KB. One name is at most 6 KB, so the first always fits.
+inline constexpr std::size_t max_url_bytes = 15'000;
+
+/// At most, as one of the names of a batch.
+inline std::size_t bytes_in_url(const std::string& name) {
+  std::size_t bytes = sizeof("&names");
+  for (const char c : name) bytes += is_alnum(c) || c == '-' || c == '.' ? 1U : 3U;
+  return bytes;
+}
+
 /// Refuses a success that is not a reply to `query`, or that is empty where it cannot be.
 inline Status check_reply(const Query& query, const Reply& reply) {
   if (!is_reply_to(query, reply)) return bad_reply("is of the wrong kind.");

@@ -8,6 +8,7 @@
 #include "devknowledge/detail/base/quota_time.hpp"
 #include "devknowledge/detail/http/quotation.hpp"
 #include "devknowledge/detail/http/url.hpp"
+#include "devknowledge/detail/quota/advice.hpp"
 
 // Makes a transport's error fit to show.
 namespace devknowledge::detail {
@@ -25,16 +26,6 @@ void for_each_text(StatusDetails& details, Visit visit) {
   for (FieldViolation& v : details.field_violations) visit_all(v.field, v.description);
   for (HelpLink& link : details.help) visit_all(link.description, link.url);
 }
-
-inline std::string daily_quota_advice(Duration wait, Timestamp now) {
-  return "The daily quota returns at " +
-         format_timestamp(std::chrono::round<std::chrono::seconds>(now + wait)) +
-         ", midnight Pacific time.";
-}
-
-inline constexpr const char* key_advice =
-    "Without credentials, calls share the limits of their IP address. An API key in "
-    "DEVELOPERKNOWLEDGE_API_KEY gives a quota of one's own.";
 
 /// What an error has to be explained against.
 struct ErrorContext {

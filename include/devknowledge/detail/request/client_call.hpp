@@ -1,6 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -17,7 +19,7 @@
 namespace devknowledge::detail {
 
 struct Cached;
-struct Lane;
+struct Waiter;
 
 /// One result that a caller wants. A document's Reply is a list of one.
 struct Item {
@@ -25,6 +27,14 @@ struct Item {
   std::optional<Result<Reply>> result{};
   std::shared_ptr<const Cached> stored{};  ///< The store's copy, in case the service gives none.
   bool from_cache = false;
+  Waiter* waiter = nullptr;  ///< Set while the Scheduler has it.
+};
+
+/// What the calls that make up one long list share.
+struct ListProgress {
+  /// Those that the caller has yet to ask for. It counts them down on its own thread.
+  std::atomic<std::size_t> names_to_come = 0;
+  bool under_way = false;  ///< The service has given it a page.
 };
 
 /// One call of the Client: an item for each document name, or a single item.
@@ -35,13 +45,15 @@ struct ClientCall {
   /// Called once, when every item has its result.
   std::function<void(std::vector<Item>&)> done{};
 
+  std::shared_ptr<ListProgress> list{};  ///< Null unless it is a long list, or a part of one.
+
   std::vector<Item> items{};
   std::size_t open = 0;
   ObservedCall observed{};
 
   // Set once the call is on the event loop.
   std::function<void(ClientCall&)> on_complete{};
-  std::shared_ptr<Lane> lane{};
+  std::uint64_t private_lane = 0;  ///< Not 0 if it shares no request with other calls.
   Pending timer{};
   Pending lookup{};
   std::unique_ptr<OnStop> on_stop{};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devknowledge/detail/scheduler/quota_ledger.hpp"
+#include "devknowledge/detail/quota/quota_ledger.hpp"
 #include "devknowledge/pacer.hpp"
 
 namespace devknowledge {
