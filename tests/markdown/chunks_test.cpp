@@ -51,9 +51,9 @@ TEST(Chunks, KeepTheirIdsAfterAnEditEvenWithoutHeadings) {
     for (int i = 0; i < 5000; ++i) text += "Sentence number " + std::to_string(i) + '.' + separator;
     const std::set<std::string> before = ids_of(text);
     text.insert(text.size() / 2, " Some more words. ");
+    text.insert(0, "A new start." + separator);
     std::size_t kept = 0;
-    for (const std::string& id : ids_of("A new start." + separator + text))
-      kept += before.count(id);
+    for (const std::string& id : ids_of(text)) kept += before.count(id);
     EXPECT_GE(kept, before.size() * 9 / 10);
   }
 }
