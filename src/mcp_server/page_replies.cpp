@@ -22,12 +22,15 @@ constexpr std::chrono::minutes a_minute(1);
 std::string next_step(const Status& status) {
   const StatusDetails& details = status.details();
   const Cause cause = cause_of(status);
+  if (status.reason() == "NOT_IN_MIRROR") {
+    return "This server has only a local copy of some pages. Find them with search_documents.";
+  }
   if (cause == Cause::Missing) {
     return "The documentation has no such page. Find it with search_documents.";
   }
   if (cause == Cause::Outage && details.origin == Origin::Client && !details.service_down) {
     return "This server is offline, and has only what was fetched before. Trying again will not "
-           "help; tell the user if you need more.";
+           "help; tell the user if you need more. With --mirror it could search a local copy.";
   }
   if (cause == Cause::Outage && details.origin == Origin::Connection) {
     return "This machine cannot reach the service. Ask the user to check its network and proxy.";

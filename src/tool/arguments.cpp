@@ -18,6 +18,7 @@ constexpr const char* overview = R"(Examples:
   devknowledge search create a storage bucket
   devknowledge get https://docs.cloud.google.com/storage/docs/creating-buckets
   devknowledge get --from urls.txt --out-dir mirror
+  devknowledge search --mirror mirror bucket locations
   devknowledge context --max-bytes 4000 "How do I create a bucket?"
   devknowledge answer "How do I create a bucket?"
 
@@ -29,6 +30,10 @@ Exit codes: 0 success, 1 other, 2 usage, 3 not found, 4 credentials, 5 quota,
 6 network.)";
 
 constexpr int most_bytes = 1'000'000'000;
+
+CLI::Validator not_empty() {
+  return {[](const std::string& path) { return path.empty() ? "is empty" : ""; }, ""};
+}
 
 void add_common(CLI::App& app, Arguments& to) {
   app.option_defaults()->group("Common options");
@@ -48,6 +53,9 @@ void add_common(CLI::App& app, Arguments& to) {
   app.add_option("--store", to.store, "Where runs share cache and quota (DEVKNOWLEDGE_STORE)")
       ->type_name("none|PATH|redis://...");
   app.add_flag("--offline", to.offline, "Serve what is in the store, of any age, and never call");
+  app.add_option("--mirror", to.mirror, "Read this folder, not the service (DEVKNOWLEDGE_MIRROR)")
+      ->check(not_empty())
+      ->type_name("DIR|none");
   app.add_option("--endpoint", to.endpoint, "A server other than Google's")->type_name("URL");
 }
 
@@ -71,11 +79,9 @@ void add_query(CLI::App& app, Arguments& to, const std::string& help) {
 }
 
 std::array<CLI::Option*, 2> add_page_output(CLI::App& app, Arguments& to) {
-  const CLI::Validator named([](const std::string& path) { return path.empty() ? "is empty" : ""; },
-                             "");
   CLI::Option* out_dir =
       app.add_option("--out-dir", to.out_dir, "Save each page as DIR/host/path.md")
-          ->check(named)
+          ->check(not_empty())
           ->type_name("DIR");
   app.add_flag("--overwrite", to.overwrite, "Replace even a file that holds more fields")
       ->needs(out_dir);
@@ -204,6 +210,14 @@ void apply_quota_variable(CLI::App& command) try {
   throw CLI::ValidationError("DEVKNOWLEDGE_QUOTA takes a number of requests, as --quota does");
 }
 
+// A mirror has no cache, so --offline has nothing to change.
+void choose_mirror(Arguments& arguments) {
+  std::string& mirror = arguments.mirror;
+  if (mirror.empty()) mirror = read_variable("DEVKNOWLEDGE_MIRROR");
+  if (CLI::detail::to_lower(mirror) == "none") mirror.clear();
+  if (!mirror.empty()) arguments.offline = false;
+}
+
 // An unknown option's value is left out, as in `--key SECRET`.
 std::string unknown_options(const CLI::App& command) {
   std::string names;
@@ -280,6 +294,7 @@ std::variant<Arguments, ExitCode> parse_arguments(std::vector<std::string> words
         arguments.max_bytes) {
       throw CLI::ExcludesError("--format json, which gives whole pages,", "--max-bytes");
     }
+    choose_mirror(arguments);
     if (!manual) return arguments;
     std::cout << write_manual(app, *manual);
     return ExitCode::Success;

@@ -24,6 +24,7 @@ struct Arguments {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped
   Protocol transport = Protocol::Rest;
   std::string store;
   std::string endpoint;
+  std::string mirror;  ///< From the flag or the variable. Empty for the service.
   std::optional<Duration> timeout;
   std::optional<int> quota;
   bool burst = false;

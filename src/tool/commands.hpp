@@ -48,6 +48,9 @@ std::vector<std::string> chunks_or_samples(const Arguments& arguments, const std
 /// Reports an error that concerns only the page `name`.
 void report_page_error(Console& console, const std::string& name, const Status& status);
 
+/// A client on the folder that --mirror names.
+Result<Client> open_mirror(const Context& context);
+
 /// Fails if there is an --out-dir that cannot be written, so that no quota is spent in vain.
 Status check_out_dir(const Context& context, const Client& client, const mirror::Form& form);
 

@@ -65,6 +65,7 @@ Result<std::shared_ptr<Store>> Context::open_store() const {
 }
 
 Result<Client> Context::connect() const {
+  if (!arguments.mirror.empty()) return open_mirror(*this);
   if (Status status = check_network_variables(); !status.ok()) return status;
   Result<TransportFactory> transport = transport_for(arguments.transport);
   if (!transport) return transport.status();

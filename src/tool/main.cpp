@@ -28,6 +28,21 @@ Status dispatch(const Context& context, const Result<NameList>& names) {
   return run_emulator(context);
 }
 
+void say_what_needs_no_network(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  const Command command = arguments.command;
+  const bool searches =
+      command == Command::Search || command == Command::Context || command == Command::Answer;
+  if (!searches && command != Command::Get) return;
+  if (!arguments.mirror.empty() || !arguments.out_dir.empty()) return;
+  const Result<StoreChoice> store = StoreChoice::of(arguments.store);
+  if (!arguments.offline && store && store->kind != StoreChoice::Kind::None) {
+    context.console->note(searches ? "--offline repeats a query from the last 30 days."
+                                   : "--offline serves what was fetched in the last 30 days.");
+  }
+  context.console->note("--mirror DIR reads and searches a folder that get --out-dir has saved.");
+}
+
 ExitCode run(const Arguments& arguments) {
   // Read first, so that Ctrl-C still ends a wait for stdin at once.
   const Result<NameList> names =
@@ -41,9 +56,7 @@ ExitCode run(const Arguments& arguments) {
   if (!serves) context.console->page_long_output();
   context.console->fail(dispatch(context, names));
   const ExitCode code = context.console->exit_code();
-  if (code == ExitCode::Network && !arguments.offline && arguments.out_dir.empty()) {
-    context.console->note("--offline serves what was fetched in the last 30 days.");
-  }
+  if (code == ExitCode::Network) say_what_needs_no_network(context);
   context.console.reset();
   if (interrupt && arguments.command != Command::Emulator) interrupt->pass_on();
   return code;

@@ -1,4 +1,4 @@
-// --out-dir: the options for a mirror, and its report.
+// --out-dir and --mirror: the options for a mirror, and its report.
 #include "commands.hpp"
 #include "devknowledge/mirror.hpp"
 #include "devknowledge/names.hpp"
@@ -90,6 +90,29 @@ Status run_mirror(const Context& context, const Client& client, const mirror::Fo
   if (!report.added.empty()) context.say_age(report.oldest, "The oldest page");
   tell(context, report);
   return {};
+}
+
+Result<Client> open_mirror(const Context& context) {
+  const Arguments& arguments = context.arguments;
+  const char* setting = "--mirror or DEVKNOWLEDGE_MIRROR";
+  const std::filesystem::path folder = to_path(arguments.mirror);
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(folder, ignored)) {
+    if (Status status = refuse_placeholder(setting, arguments.mirror); !status.ok()) return status;
+    if (Status status = refuse_secret(setting, arguments.mirror, "a folder"); !status.ok())
+      return status;
+  }
+  // With the variable set, a daily update would otherwise find nothing new, ever.
+  if (arguments.prune || std::filesystem::equivalent(folder, to_path(arguments.out_dir), ignored)) {
+    return usage_error("To update a mirror or to prune takes the service, but " +
+                       std::string(setting) + " reads a folder in its place. Add --mirror none.");
+  }
+  const std::filesystem::path cache = own_cache_folder();
+  ClientOptions options = mirror::client_options(folder, cache.empty() ? cache : cache / "indexes");
+  options.observer = context.console;
+  const Client client(std::move(options));
+  if (Status status = client.status(); !status.ok()) return status;
+  return client;
 }
 
 Status check_out_dir(const Context& context, const Client& client, const mirror::Form& form) {

@@ -14,9 +14,8 @@ bool holds(const std::string& text, std::string_view part) { return text.find(pa
 
 // Empty without a home.
 std::string own_file() {
-  std::filesystem::path folder = to_path(read_variable("XDG_CACHE_HOME"));
-  if (!folder.has_root_directory()) folder = cache_folder();
-  return folder.has_root_directory() ? to_text(folder / "devknowledge/store.sqlite") : "";
+  const std::filesystem::path folder = own_cache_folder();
+  return folder.empty() ? "" : to_text(folder / "store.sqlite");
 }
 
 // Such as "localhost:6379" or ":password@host".
@@ -40,6 +39,12 @@ Status check_path(const std::string& setting, const std::string& path) {
 }
 
 }  // namespace
+
+std::filesystem::path own_cache_folder() {
+  std::filesystem::path folder = to_path(read_variable("XDG_CACHE_HOME"));
+  if (!folder.has_root_directory()) folder = cache_folder();
+  return folder.has_root_directory() ? folder / "devknowledge" : std::filesystem::path();
+}
 
 Result<StoreChoice> StoreChoice::of(const std::string& flag) {
   const std::string setting = flag.empty() ? "DEVKNOWLEDGE_STORE" : "--store";

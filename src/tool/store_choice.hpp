@@ -1,11 +1,15 @@
 #pragma once
 
+#include <filesystem>
 #include <memory>
 #include <string>
 
 #include "devknowledge/redis.hpp"
 
 namespace devknowledge::tool {
+
+/// The tool's folder in the user's cache folder. Empty without a home.
+std::filesystem::path own_cache_folder();
 
 /// The store that --store, DEVKNOWLEDGE_STORE or the default chooses.
 struct StoreChoice {

@@ -87,6 +87,8 @@ run(withEmulator, [process.execPath, here('googleapis_client.mjs')], 60);
 console.log("ok  Google's Node client against the emulator");
 run(withEmulator, [process.execPath, here('mcp_host.mjs'), tool], 60);
 console.log("ok  The MCP SDK's client against the tool");
+run(withEmulator, [process.execPath, here('mirror_host.mjs'), tool], 60);
+console.log("ok  The MCP SDK's client against a clone of a mirror");
 
 const conformance = ['node_modules/.bin/conformance'];
 for (const scenario of ['server-initialize', 'ping', 'tools-list', 'dns-rebinding-protection']) {

@@ -159,6 +159,52 @@ TEST_F(Mirror, PagesSavedByASearchKeepTheirTitles) {
   EXPECT_THAT(saved(".devknowledge/names"), HasSubstr("page a.test/tea\t{\"title\":\"Tea\""));
 }
 
+TEST_F(Mirror, EveryCommandThatReadsWorksOnItWithoutTheServiceOrTheStore) {
+  output(mirror(), "a.test/tea\nb.test/coffee\n");
+  service.clear_requests();
+  key.set("${broken}");
+  const auto on_mirror = [this](Words words) {
+    words.insert(words.end(), {"--mirror", folder.file("out/mirror")});
+    return words;
+  };
+  EXPECT_THAT(output(on_mirror({"search", "gently"})), HasSubstr("https://a.test/tea"));
+  EXPECT_THAT(output(on_mirror({"search", "brew", "--source", "b.test", "--offline", "--full"})),
+              AllOf(HasSubstr("coffee hot"), Not(HasSubstr("tea"))));
+  EXPECT_EQ(output(on_mirror({"get", "a.test/tea", "--section", "Tea"})), saved("a.test/tea.md"));
+  EXPECT_THAT(output(on_mirror({"context", "hot"})), HasSubstr("==> Coffee | "));
+  EXPECT_THAT(output(on_mirror({"answer", "How hot?"})), HasSubstr("Brew coffee hot."));
+  EXPECT_THAT(run(on_mirror({"get", "a.test/milk"})), fails(3, "is not in this mirror"));
+  EXPECT_THAT(
+      output(on_mirror({"mcp"}),
+             R"({"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"get_documents",)"
+             R"("arguments":{"names":["a.test/tea","a.test/milk"]}}})"),
+      AllOf(HasSubstr("gently"), HasSubstr("not in this mirror"), Not(HasSubstr("no such page"))));
+  EXPECT_TRUE(service.requests().empty());
+  EXPECT_FALSE(fs::exists(folder.file("cache")));
+}
+
+TEST_F(Mirror, TheVariableChoosesItButNeverStandsInForAnUpdate) {
+  output(mirror(), "a.test/tea\n");
+  service.add("a.test/tea", "New.");
+  test::ScopedVariable variable("DEVKNOWLEDGE_MIRROR", folder.file("out/mirror") + '/');
+  EXPECT_THAT(output({"get", "a.test/tea"}), HasSubstr("gently"));
+  EXPECT_THAT(run(mirror(), "a.test/tea\n"), fails(2, "Add --mirror none"));
+  EXPECT_THAT(run(mirror({"--mirror", "none"}), "a.test/tea\n"), fails(0, "1 changed"));
+  EXPECT_THAT(run({"get", "a.test/tea", "--out-dir", folder.file("copy")}), fails(0, "1 added"));
+  variable.set(folder.file("absent"));
+  EXPECT_THAT(run({"search", "tea"}), fails(2, "There is no folder"));
+  variable.set("${MIRROR}");
+  EXPECT_THAT(run({"search", "tea"}), fails(2, "DEVKNOWLEDGE_MIRROR"));
+}
+
+TEST_F(Mirror, ASearchWithoutTheNetworkPointsToIt) {
+  EXPECT_THAT(run({"search", "tea", "--offline"}), fails(6, "--mirror DIR"));
+  EXPECT_THAT(run({"get", "a.test/tea", "--endpoint", "http://127.0.0.1:1", "--store", "none",
+                   "--timeout", "1"})
+                  .err,
+              AllOf(HasSubstr("--mirror DIR"), Not(HasSubstr("--offline"))));
+}
+
 TEST_F(Mirror, PathsAndNamesMayBeUnicodeOrThoseOfDevices) {
   const std::string list =
       folder.write("список.txt", service.add("a.test/日本", "é\r\n\x1a") + '\n' +

@@ -125,6 +125,7 @@ class Tool : public ::testing::Test {
   test::TempFolder folder;
   test::ScopedVariable cache{"XDG_CACHE_HOME", folder.file("cache")};
   test::ScopedVariable store{"DEVKNOWLEDGE_STORE", std::nullopt};
+  test::ScopedVariable no_mirror{"DEVKNOWLEDGE_MIRROR", std::nullopt};
   test::ScopedVariable key{"DEVELOPERKNOWLEDGE_API_KEY", "test-key"};
   test::ScopedVariable endpoint{"DEVELOPERKNOWLEDGE_ENDPOINT", "http://127.0.0.1:1"};
   testing::FakeService service{{.quota = std::nullopt, .built_in_corpus = false}};
