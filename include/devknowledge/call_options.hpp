@@ -8,6 +8,7 @@
 #include <stop_token>
 #include <utility>
 
+#include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/retry_policy.hpp"
 #include "devknowledge/time.hpp"
 
@@ -22,6 +23,9 @@ enum class CacheMode {
   /// is. Without one, the call is UNAVAILABLE.
   Offline,
 };
+constexpr std::string_view to_string(CacheMode value) {
+  return detail::enum_name(value, {"Use", "Refresh", "Bypass", "Offline"});
+}
 
 /// Who goes first when calls have to wait for quota.
 enum class Priority {
@@ -31,6 +35,9 @@ enum class Priority {
   Interactive,  ///< Someone is waiting for it. Such calls go in the order in which they came.
   Bulk,         ///< It gets the quota that is left, and at least every fourth request.
 };
+constexpr std::string_view to_string(Priority value) {
+  return detail::enum_name(value, {"Auto", "Interactive", "Bulk"});
+}
 
 /// The settings of one call. Each setter has a getter of the same name. On a temporary, a setter
 /// returns a value, so a reference to the end of a chain does not dangle.

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/detail/base/text.hpp"
 #include "devknowledge/status.hpp"
 
@@ -17,6 +18,9 @@ enum class Retry {
   WithBackoff,
   WithLongerTimeout,  ///< With backoff, and with more time for the next attempt.
 };
+constexpr std::string_view to_string(Retry value) {
+  return detail::enum_name(value, {"No", "WithBackoff", "WithLongerTimeout"});
+}
 
 /// What an error means for the caller.
 enum class Cause {
@@ -33,6 +37,11 @@ enum class Cause {
   ReplyLimit,  ///< The reply is over the client's limits.
   Other,
 };
+constexpr std::string_view to_string(Cause value) {
+  return detail::enum_name(
+      value, {"None", "Request", "Credentials", "Permission", "Missing", "RateLimit", "DailyQuota",
+              "Outage", "Timeout", "Cancelled", "ReplyLimit", "Other"});
+}
 
 /// The cause that a code alone suggests.
 constexpr Cause cause_of(StatusCode code) {
@@ -122,6 +131,9 @@ enum class Scope {
   Request,   ///< Other requests may meet it too, or may not.
   Client,    ///< Every request of this client would fail in the same way.
 };
+constexpr std::string_view to_string(Scope value) {
+  return detail::enum_name(value, {"Document", "Request", "Client"});
+}
 
 /// Tells a loop over many documents whether to go on.
 inline Scope scope_of(const Status& status) {

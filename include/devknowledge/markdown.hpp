@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "devknowledge/client.hpp"
+#include "devknowledge/detail/base/enum_names.hpp"
 
 /// Fits pages into a prompt. Link `devknowledge::markdown`.
 namespace devknowledge::markdown {
@@ -97,6 +98,10 @@ enum class OutlineTabs {
   Nested,     ///< Each under its heading.
   InOneLine,  ///< Each label once, in a last line.
 };
+constexpr std::string_view to_string(OutlineTabs value) {
+  return detail::enum_name(value, {"Nested", "InOneLine"});
+}
+using devknowledge::operator<<;
 
 struct Structure;
 

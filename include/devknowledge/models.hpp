@@ -11,6 +11,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/detail/base/text.hpp"
 #include "devknowledge/time.hpp"
 
@@ -23,6 +24,9 @@ enum class DocumentView {
   Full = 2,         ///< Every field.
   Content = 3,      ///< Basic and `content`; today the same fields as Full.
 };
+constexpr std::string_view to_string(DocumentView value) {
+  return detail::enum_name(value, {"Unspecified", "Basic", "Full", "Content"});
+}
 
 /// A page of documentation. A field that a view or mask left out is empty or zero.
 struct Document {

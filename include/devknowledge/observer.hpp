@@ -9,6 +9,7 @@
 #include <span>
 #include <string_view>
 
+#include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/query.hpp"
 #include "devknowledge/quota.hpp"
 #include "devknowledge/status.hpp"
@@ -37,6 +38,9 @@ enum class CacheOutcome {
   Hit,      ///< All did.
   Stale,    ///< Some are expired copies.
 };
+constexpr std::string_view to_string(CacheOutcome value) {
+  return detail::enum_name(value, {"Miss", "Partial", "Hit", "Stale"});
+}
 
 /// A call has all its results.
 struct CallEndEvent {

@@ -4,6 +4,7 @@
 
 #include <chrono>
 
+#include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/time.hpp"
 
 namespace devknowledge {
@@ -15,6 +16,9 @@ enum class QuotaGroup {
   Answers,  ///< These spend search quota too.
   None,     ///< Listing tools, and tools that the client does not know.
 };
+constexpr std::string_view to_string(QuotaGroup value) {
+  return detail::enum_name(value, {"Documents", "Search", "Answers", "None"});
+}
 
 /// A project's quota, in requests. The defaults are Google's published ones. Each is at least 1.
 struct QuotaLimits {

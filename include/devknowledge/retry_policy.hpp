@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "devknowledge/classifier.hpp"
+#include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/status.hpp"
 #include "devknowledge/time.hpp"
 
@@ -43,6 +44,9 @@ enum class Jitter {
   Equal,  ///< From half of `step` to all of it.
   Decorrelated,  ///< From `initial_delay` to three times the previous wait.
 };
+constexpr std::string_view to_string(Jitter value) {
+  return detail::enum_name(value, {"Added", "Full", "Equal", "Decorrelated"});
+}
 
 /// The default policy: `min(max_delay, initial_delay * multiplier^attempt + jitter)`. It waits at
 /// least for the server's hint, and up to `max_jitter` longer. Without a hint, it shortens a wait

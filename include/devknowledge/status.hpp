@@ -3,6 +3,7 @@
 #include "devknowledge/detail/base/begin_header.hpp"
 
 #include <cstdint>
+#include <iosfwd>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/status_code.hpp"
 #include "devknowledge/time.hpp"
 
@@ -27,6 +29,10 @@ enum class Origin {
   Reply,        ///< A success that could not be understood.
   ReplyLimit,   ///< A reply over the client's limits of size or depth.
 };
+constexpr std::string_view to_string(Origin value) {
+  return detail::enum_name(value, {"Client", "Credentials", "Connection", "Network", "Gateway",
+                                   "Service", "Tool", "Reply", "ReplyLimit"});
+}
 
 /// Why retrying stopped.
 enum class StopReason {
@@ -37,6 +43,10 @@ enum class StopReason {
   Cancelled,      ///< The caller asked to stop, or dropped the client.
   DailyQuota,     ///< The day's quota is spent.
 };
+constexpr std::string_view to_string(StopReason value) {
+  return detail::enum_name(
+      value, {"None", "Permanent", "AttemptsSpent", "Deadline", "Cancelled", "DailyQuota"});
+}
 
 /// One entry of google.rpc.QuotaFailure.
 struct QuotaViolation {

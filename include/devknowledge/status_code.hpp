@@ -4,9 +4,10 @@
 
 #include <array>
 #include <cstddef>
-#include <iosfwd>
 #include <optional>
 #include <string_view>
+
+#include "devknowledge/detail/base/enum_names.hpp"
 
 namespace devknowledge {
 
@@ -162,13 +163,6 @@ constexpr StatusCode code_from_curl(int curl_code) {
     default:
       return StatusCode::Internal;
   }
-}
-
-/// Prints the name, such as NOT_FOUND.
-template <class Traits>
-std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
-                                             StatusCode code) {
-  return out << to_string(code);
 }
 
 }  // namespace devknowledge

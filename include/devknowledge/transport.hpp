@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/query.hpp"
 #include "devknowledge/runtime.hpp"
 
@@ -15,9 +16,15 @@ namespace devknowledge {
 
 /// The version of the API to call. Both have the same methods and fields.
 enum class ApiVersion { V1, V1Alpha };
+constexpr std::string_view to_string(ApiVersion value) {
+  return detail::enum_name(value, {"V1", "V1Alpha"});
+}
 
 /// What chose a Connection's trusted roots.
 enum class RootsSource { Option, Environment, System };
+constexpr std::string_view to_string(RootsSource value) {
+  return detail::enum_name(value, {"Option", "Environment", "System"});
+}
 
 /// How to reach the service, with the environment and the defaults filled in.
 struct Connection {

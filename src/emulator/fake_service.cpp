@@ -57,6 +57,7 @@ struct FakeService::State {
   }
 
   Fault next_fault(const Query& query) {
+    if (down) return {};
     // The hook runs from a second handle, because it may replace itself.
     if (faults.empty()) return hook ? (*std::shared_ptr(hook))(query) : Fault();
     Fault fault = faults.front().first;
@@ -65,6 +66,7 @@ struct FakeService::State {
   }
 
   Result<Reply> reply_to(const Query& query, const Headers& headers, const Fault& fault) {
+    if (down) return service_error(StatusCode::Unavailable, "The service is down.");
     const Result<Payer> payer = authenticate(options, query, headers);
     Status status = payer.status();
     if (status.ok() && meter) status = meter->charge(query, *payer, *options.clock);
@@ -82,6 +84,7 @@ struct FakeService::State {
   std::deque<std::pair<Fault, std::size_t>> faults;
   std::shared_ptr<std::function<Fault(const Query&)>> hook;
   std::vector<LoggedRequest> log;
+  bool down = false;
 };
 
 FakeService::FakeService() : FakeService(ServiceOptions()) {}
@@ -144,6 +147,11 @@ void FakeService::script(const Fault& fault, std::size_t times) const {
 void FakeService::on_request(std::function<Fault(const Query&)> hook) const {
   const std::lock_guard lock(state_->mutex);
   state_->hook = hook ? std::make_shared<decltype(hook)>(std::move(hook)) : nullptr;
+}
+
+void FakeService::set_down(bool down) const {
+  const std::lock_guard lock(state_->mutex);
+  state_->down = down;
 }
 
 std::vector<LoggedRequest> FakeService::requests() const {

@@ -251,6 +251,33 @@ TEST_F(Service, AStallLastsUntilTheCallersTimeout) {
   EXPECT_EQ(clock->elapsed(), 9s);
 }
 
+TEST_F(Service, AScriptedRateLimitHoldsTheClientForItsWait) {
+  service.script(Fault::rate_limit(20s));
+  EXPECT_TRUE(Client(service.client_options()).get(one).ok());
+  EXPECT_EQ(cause_of(service.requests().at(0).status), Cause::RateLimit);
+  EXPECT_GE(service.requests().at(1).time, Instant(20s));
+  EXPECT_LE(service.requests().at(1).time, Instant(21s));
+}
+
+TEST_F(Service, AScriptedSpentDayIsNotRetried) {
+  service.script(Fault::daily_quota());
+  const Status status = Client(service.client_options()).answer("pears").status();
+  EXPECT_EQ(cause_of(status), Cause::DailyQuota);
+  EXPECT_EQ(status.stop_reason(), StopReason::DailyQuota);
+  EXPECT_EQ(service.requests().size(), 1U);
+}
+
+TEST_F(Service, WhileItIsDownItKeepsItsQuotaAndItsFaults) {
+  start({.quota = QuotaLimits{.answers_per_day = 2}});
+  service.script(Fault::error(StatusCode::Aborted));
+  service.set_down(true);
+  for (int i = 0; i < 3; ++i) EXPECT_EQ(answer().code(), StatusCode::Unavailable);
+  service.set_down(false);
+  EXPECT_EQ(answer().code(), StatusCode::Aborted);
+  EXPECT_TRUE(answer().ok());
+  EXPECT_EQ(service.requests().size(), 5U);
+}
+
 TEST_F(Service, ATransportKeepsItsServiceAlive) {
   const Client client(FakeService().client_options());
   EXPECT_EQ(client.get("docs.example.com/storage/creating-buckets").value().title,

@@ -94,6 +94,9 @@ class FakeService {
   /// Asks `hook` for the fault of each request that finds the queue empty. It is called for one
   /// request at a time, and may use the service.
   void on_request(std::function<Fault(const Query&)> hook) const;
+  /// Takes the service down, or brings it back. While it is down, every request is logged and gets
+  /// UNAVAILABLE. It spends no quota and meets no fault.
+  void set_down(bool down) const;
 
   /// The requests so far, in order of arrival.
   std::vector<LoggedRequest> requests() const;

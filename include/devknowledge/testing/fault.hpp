@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/runtime.hpp"
 #include "devknowledge/status.hpp"
 #include "devknowledge/time.hpp"
@@ -13,7 +14,7 @@ namespace devknowledge::testing {
 /// What goes wrong with one request to a FakeService. The request still spends its quota.
 /// `Fault()` lets a request through untouched.
 struct Fault {
-  /// One for each function below; None only waits.
+  /// What the service does with the request; None only waits.
   enum class Kind { None, Error, Stall, Drop, CutOff, Raw };
 
   Kind kind = Kind::None;
@@ -26,6 +27,23 @@ struct Fault {
   static Fault error(Status error) { return {.kind = Kind::Error, .status = std::move(error)}; }
   static Fault error(StatusCode code) { return error(Status(code, "A scripted fault.")); }
   /// @}
+  /// The service refuses the request for its rate limit, and asks for this wait.
+  static Fault rate_limit(Duration wait) {
+    return error({StatusCode::ResourceExhausted,
+                  "The quota per minute is spent.",
+                  {.reason = "RATE_LIMIT_EXCEEDED",
+                   .domain = "googleapis.com",
+                   .metadata = {{"quota_unit", "1/min/{project}"}},
+                   .retry_after = wait}});
+  }
+  /// The service refuses the request because the day's quota is spent.
+  static Fault daily_quota() {
+    return error({StatusCode::ResourceExhausted,
+                  "The quota per day is spent.",
+                  {.reason = "RATE_LIMIT_EXCEEDED",
+                   .domain = "googleapis.com",
+                   .metadata = {{"quota_unit", "1/d/{project}"}}}});
+  }
   /// The usual reply comes late.
   static Fault delay(Duration duration) { return {.wait = duration}; }
   /// No reply ever comes.
@@ -40,6 +58,11 @@ struct Fault {
   /// The same fault, after a wait.
   Fault after(Duration duration) const { return {kind, duration, status, response}; }
 };
+
+constexpr std::string_view to_string(Fault::Kind value) {
+  return detail::enum_name(value, {"None", "Error", "Stall", "Drop", "CutOff", "Raw"});
+}
+using devknowledge::operator<<;
 
 }  // namespace devknowledge::testing
 
