@@ -14,6 +14,10 @@
 
 namespace devknowledge {
 
+namespace detail {
+class Engine;
+}
+
 /// How a call uses the cache.
 enum class CacheMode {
   Use,      ///< Read it, and keep what is fetched.
@@ -44,7 +48,7 @@ constexpr std::string_view to_string(Priority value) {
 class CallOptions {
  public:
   // Not an aggregate: GCC 12 frees one twice when it is built inside a co_await expression.
-  CallOptions() noexcept : timeout_(detail::forever) {}
+  CallOptions() noexcept : timeout_((Duration::max)()) {}
 
   /// Covers the whole call: queueing, quota, tokens, attempts and backoff. There is none by
   /// default.
@@ -125,24 +129,15 @@ class CallOptions {
   std::uint32_t batch_group() const { return batch_group_; }
   /// @}
 
-  /// Stands in for Observer::capture_context(). Client::for_steps() sets it.
-  /// @{
-  CallOptions& context(std::shared_ptr<void> captured) & {
-    context_ = std::move(captured);
-    return *this;
-  }
-  CallOptions context(std::shared_ptr<void> captured) && {
-    return std::move(context(std::move(captured)));
-  }
-  const std::shared_ptr<void>& context() const { return context_; }
-  /// @}
-
  private:
+  friend class detail::Engine;
+
   Duration timeout_;
-  Instant deadline_ = detail::never;
+  Instant deadline_ = (Instant::max)();
   std::stop_token stop_token_;
   std::shared_ptr<const RetryPolicy> retry_;
-  std::shared_ptr<void> context_;
+  std::shared_ptr<void> context_;        // From Observer::capture_context().
+  std::shared_ptr<void> context_owner_;  // That observer, as no other could read it.
   CacheMode cache_ = CacheMode::Use;
   Priority priority_ = Priority::Auto;
   std::uint32_t batch_group_ = 0;

@@ -176,7 +176,7 @@ constexpr Retry classify_http(int status) { return classify(code_from_http(statu
 constexpr Retry classify_grpc(int number) { return classify(code_from_grpc(number)); }
 /// Classifies a gRPC code by name, such as "UNAVAILABLE".
 constexpr Retry classify_grpc(std::string_view name) {
-  return classify(code_from_name(name).value_or(StatusCode::Unknown));
+  return classify(detail::code_from_name(name).value_or(StatusCode::Unknown));
 }
 /// Classifies a libcurl `CURLcode`.
 constexpr Retry classify_curl(int curl_code) { return classify(code_from_curl(curl_code)); }

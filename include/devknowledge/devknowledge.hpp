@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole core. Each add-on, such as grpc.hpp or markdown.hpp, has a header of its own.
+// The whole core, but for the helpers in settings.hpp and utf8.hpp. Each add-on, such as grpc.hpp
+// or markdown.hpp, has a header of its own.
 
 #include "devknowledge/classifier.hpp"
 #include "devknowledge/client.hpp"
@@ -11,6 +12,5 @@
 #include "devknowledge/names.hpp"
 #include "devknowledge/pacer.hpp"
 #include "devknowledge/retry.hpp"
-#include "devknowledge/settings.hpp"
 #include "devknowledge/store.hpp"
 #include "devknowledge/version.hpp"

@@ -14,6 +14,28 @@
 
 namespace devknowledge {
 
+template <class Reply>
+class FieldMask;
+
+namespace detail {
+
+/// A mask as one bit for each scalar field, depth first in the order of the service's field
+/// numbers.
+struct MaskBits {
+  template <class Reply>
+  static constexpr std::uint32_t of(FieldMask<Reply> mask) {
+    return mask.bits_;
+  }
+  template <class Reply>
+  static constexpr FieldMask<Reply> to_mask(std::uint32_t bits) {
+    FieldMask<Reply> mask;
+    mask.bits_ = bits;
+    return mask;
+  }
+};
+
+}  // namespace detail
+
 /// The fields wanted in a Document, a SearchPage or an Answer. An empty mask asks for all of them.
 /// Build one from the constants in devknowledge::fields; those of another reply do not compile.
 template <class Reply>
@@ -36,7 +58,7 @@ class FieldMask {
   static Result<FieldMask> parse(std::string_view text) {
     const Result<std::uint32_t> bits = detail::MaskParser::parse(tree(), text);
     if (!bits) return bits.status();
-    return from_bits(*bits);
+    return detail::MaskBits::to_mask<Reply>(*bits);
   }
 
   /// The form for REST, such as "results(parent,content)".
@@ -50,21 +72,13 @@ class FieldMask {
     if (!empty()) detail::keep_leaves(reply, bits_);
   }
 
-  /// One bit for each scalar field, depth first in the order of the service's field numbers.
-  /// @{
-  constexpr std::uint32_t bits() const { return bits_; }
-  static constexpr FieldMask from_bits(std::uint32_t bits) {
-    FieldMask mask;
-    mask.bits_ = bits;
-    return mask;
-  }
-  /// @}
-
   /// The union of two masks.
   friend constexpr FieldMask operator|(FieldMask a, FieldMask b) { return {a, b}; }
   friend constexpr bool operator==(FieldMask a, FieldMask b) { return a.bits_ == b.bits_; }
 
  private:
+  friend struct detail::MaskBits;
+
   static detail::MaskNode tree() {
     if constexpr (std::is_same_v<Reply, Answer>) {
       return detail::mask_tree_inside<Answer>("answer");
@@ -95,7 +109,7 @@ constexpr auto mask_at(unsigned first) {
   if constexpr (is_list<T>) {
     return mask_at<Reply, typename T::value_type>(first);
   } else if constexpr (leaf_count<T>() == 1) {
-    return FieldMask<Reply>::from_bits(leaf_bits(first, 1));
+    return MaskBits::to_mask<Reply>(leaf_bits(first, 1));
   } else if constexpr (std::is_same_v<T, AnswerReference>) {
     // It only wraps a chunk, so `references.parent` spares the reader two steps.
     return mask_at<Reply, DocumentChunk>(first);
@@ -113,15 +127,15 @@ constexpr auto mask_of(T Model::*member, unsigned models_first) {
 #define DEVKNOWLEDGE_FIELD_MASK(member, json_name) \
   decltype(mask_of<Reply>(&Self::member, 0)) member = mask_of<Reply>(&Self::member, first_bit);
 // NOLINTEND(bugprone-macro-parentheses)
-#define DEVKNOWLEDGE_MODEL_MASK(Model)                                                         \
-  template <class Reply>                                                                       \
-  struct Fields<Reply, Model> : FieldMask<Reply> {                                             \
-    using Self = Model;                                                                        \
-    explicit constexpr Fields(unsigned first)                                                  \
-        : FieldMask<Reply>(FieldMask<Reply>::from_bits(leaf_bits(first, leaf_count<Self>()))), \
-          first_bit(first) {}                                                                  \
-    unsigned first_bit;                                                                        \
-    DEVKNOWLEDGE_FIELDS_##Model(DEVKNOWLEDGE_FIELD_MASK)                                       \
+#define DEVKNOWLEDGE_MODEL_MASK(Model)                                                      \
+  template <class Reply>                                                                    \
+  struct Fields<Reply, Model> : FieldMask<Reply> {                                          \
+    using Self = Model;                                                                     \
+    explicit constexpr Fields(unsigned first)                                               \
+        : FieldMask<Reply>(MaskBits::to_mask<Reply>(leaf_bits(first, leaf_count<Self>()))), \
+          first_bit(first) {}                                                               \
+    unsigned first_bit;                                                                     \
+    DEVKNOWLEDGE_FIELDS_##Model(DEVKNOWLEDGE_FIELD_MASK)                                    \
   };
 DEVKNOWLEDGE_MODELS(DEVKNOWLEDGE_MODEL_MASK)
 #undef DEVKNOWLEDGE_MODEL_MASK

@@ -2,7 +2,6 @@
 
 #include "devknowledge/detail/base/begin_header.hpp"
 
-#include <charconv>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -30,22 +29,6 @@ inline Status check_text(std::string_view what, std::string_view text,
   if (!count) return refuse(" is not valid UTF-8.");
   if (*count > limit) return refuse(" is longer than " + std::to_string(limit) + " characters.");
   return {};
-}
-
-/// Writes what `replace` makes of each percent-escape's byte. A stray '%' stays.
-template <class Replace>
-std::string replace_escapes(std::string_view text, Replace replace) {
-  std::string result;
-  for (std::size_t percent = text.find('%'); percent != text.npos; percent = text.find('%')) {
-    result += text.substr(0, percent);
-    const std::string_view digits = text.substr(percent + 1, 2);
-    unsigned char byte = 0;
-    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr;
-    const bool is_escape = end - digits.data() == 2;
-    result += is_escape ? replace(byte) : "%";
-    text.remove_prefix(percent + (is_escape ? 3 : 1));
-  }
-  return result.append(text);
 }
 
 /// Decodes the escapes of letters, digits and `-._~`, and writes all others in capitals.
@@ -105,12 +88,6 @@ inline Result<std::string> page_address(std::string_view url) {
 }
 
 }  // namespace detail
-
-/// A part of a URL with its percent-escapes decoded.
-inline std::string percent_decoded(std::string_view text) {
-  return detail::replace_escapes(
-      text, [](unsigned char byte) { return std::string(1, static_cast<char>(byte)); });
-}
 
 /// The URL of the page with this resource name.
 inline std::string document_url(std::string_view name) {

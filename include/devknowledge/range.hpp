@@ -24,8 +24,6 @@ class [[nodiscard]] Range {
     using difference_type = std::ptrdiff_t;
 
     iterator() = default;
-    /// For the library's use.
-    explicit iterator(Range& range) : range_(&range) {}
 
     Result<T>& operator*() const { return *range_->current_; }
     Result<T>* operator->() const { return &**this; }
@@ -37,6 +35,9 @@ class [[nodiscard]] Range {
     bool operator==(std::default_sentinel_t /*end*/) const { return !range_->current_; }
 
    private:
+    friend class Range;
+    explicit iterator(Range& range) : range_(&range) {}
+
     Range* range_ = nullptr;
   };
 

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <type_traits>
@@ -23,6 +24,10 @@ class StatusError : public std::runtime_error {
  private:
   Status status_;
 };
+
+namespace detail {
+struct ResultAge;
+}
 
 /// A value, or the Status that says why there is none.
 template <class T>
@@ -67,23 +72,92 @@ class [[nodiscard]] Result {
   const T* operator->() const { return &*value_; }
   /// @}
 
+  /// The value, or `fallback` if there is none.
+  /// @{
+  template <class U = T>
+  T value_or(U&& fallback) const& {
+    return value_.value_or(std::forward<U>(fallback));
+  }
+  template <class U = T>
+  T value_or(U&& fallback) && {
+    return std::move(value_).value_or(std::forward<U>(fallback));
+  }
+  /// @}
+
+  /// What `next` returns for the value, or else this error. `next` returns a Result or a Status.
+  /// The new Result is at least as stale() and as old as this one.
+  /// @{
+  template <class F>
+  auto and_then(F&& next) & {
+    return chain(*this, std::forward<F>(next));
+  }
+  template <class F>
+  auto and_then(F&& next) const& {
+    return chain(*this, std::forward<F>(next));
+  }
+  template <class F>
+  auto and_then(F&& next) && {
+    return chain(std::move(*this), std::forward<F>(next));
+  }
+  /// @}
+
+  /// A Result of what `convert` returns for the value, or else of this error, as stale() and as old
+  /// as this one. If `convert` returns nothing, it is a Status.
+  /// @{
+  template <class F>
+  auto transform(F&& convert) & {
+    return map(*this, std::forward<F>(convert));
+  }
+  template <class F>
+  auto transform(F&& convert) const& {
+    return map(*this, std::forward<F>(convert));
+  }
+  template <class F>
+  auto transform(F&& convert) && {
+    return map(std::move(*this), std::forward<F>(convert));
+  }
+  /// @}
+
   /// Whether this is an expired copy. See CacheOptions::serve_stale_for and CacheMode::Offline.
   bool stale() const { return stale_; }
-  /// Sets what stale() returns.
-  void set_stale(bool stale) { stale_ = stale; }
-
   /// How long ago a stale() or offline copy was fetched. Zero for any other result.
   Duration age() const { return age_; }
-  /// Sets what age() returns.
-  void set_age(Duration age) { age_ = age; }
-  /// Makes this result as stale and as old as a `part` that it was made from.
+
+ private:
+  template <class>
+  friend class Result;
+  friend struct detail::ResultAge;
+
+  template <class Self, class F>
+  static auto chain(Self&& self, F&& next) {
+    using Value = decltype(*std::forward<Self>(self).value_);
+    using Next = std::remove_cvref_t<std::invoke_result_t<F, Value>>;
+    Next result = self.ok() ? Next(std::invoke(std::forward<F>(next), static_cast<Value>(*self)))
+                            : Next(self.status_);
+    if constexpr (!std::is_same_v<Next, Status>) result.inherit_age(self);
+    return result;
+  }
+
+  template <class Self, class F>
+  static auto map(Self&& self, F&& convert) {
+    using Value = decltype(*std::forward<Self>(self).value_);
+    using Converted = std::remove_cvref_t<std::invoke_result_t<F, Value>>;
+    return chain(std::forward<Self>(self), [&convert](Value value) {
+      if constexpr (std::is_void_v<Converted>) {
+        std::invoke(std::forward<F>(convert), std::forward<Value>(value));
+        return Status();
+      } else {
+        return Result<Converted>(std::invoke(std::forward<F>(convert), std::forward<Value>(value)));
+      }
+    });
+  }
+
   template <class U>
   void inherit_age(const Result<U>& part) {
     stale_ = stale_ || part.stale();
     if (part.age() > age_) age_ = part.age();
   }
 
- private:
   void require() const {
     if (ok()) return;
 #if defined(__cpp_exceptions)

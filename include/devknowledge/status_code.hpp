@@ -59,19 +59,19 @@ inline constexpr std::array<CodeRow, 17> code_table{{
     {"UNAUTHENTICATED", 401},
 }};
 
+/// The code with this canonical name, such as "NOT_FOUND", if there is one.
+constexpr std::optional<StatusCode> code_from_name(std::string_view name) {
+  for (std::size_t i = 0; i < code_table.size(); ++i) {
+    if (code_table[i].name == name) return static_cast<StatusCode>(i);
+  }
+  return std::nullopt;
+}
+
 }  // namespace detail
 
 /// The code with this gRPC number; Unknown for any other number.
 constexpr StatusCode code_from_grpc(int number) {
   return number >= 0 && number <= 16 ? static_cast<StatusCode>(number) : StatusCode::Unknown;
-}
-
-/// The code with this canonical name, such as "NOT_FOUND", if there is one.
-constexpr std::optional<StatusCode> code_from_name(std::string_view name) {
-  for (std::size_t i = 0; i < detail::code_table.size(); ++i) {
-    if (detail::code_table[i].name == name) return static_cast<StatusCode>(i);
-  }
-  return std::nullopt;
 }
 
 /// The canonical name, such as "NOT_FOUND".

@@ -35,6 +35,12 @@ constexpr std::string_view utf8_prefix(std::string_view text, std::size_t max_by
   return text.substr(0, max_bytes);
 }
 
+/// A part of a URL with its percent-escapes decoded.
+inline std::string percent_decoded(std::string_view text) {
+  return detail::replace_escapes(
+      text, [](unsigned char byte) { return std::string(1, static_cast<char>(byte)); });
+}
+
 }  // namespace devknowledge
 
 #include "devknowledge/detail/base/end_header.hpp"

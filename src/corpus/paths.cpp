@@ -8,6 +8,7 @@
 #endif
 
 #include "devknowledge/names.hpp"
+#include "devknowledge/utf8.hpp"
 
 namespace devknowledge::corpus {
 namespace {

@@ -84,7 +84,7 @@ Result<DocumentMask> batch_mask(const std::string& text) {
   const Result<std::uint32_t> bits =
       detail::MaskParser::parse(detail::mask_tree_inside<Document>("documents"), text);
   if (!bits) return bits.status();
-  return DocumentMask::from_bits(*bits);
+  return detail::MaskBits::to_mask<Document>(*bits);
 }
 
 Result<DocumentView> view_of(const std::string& text) {

@@ -37,8 +37,12 @@ Result<Context> assemble(const Result<Hits>& hits, Pages results, const Wishes& 
     return Status(StatusCode::InvalidArgument,
                   "A budget of " + std::to_string(wishes.max_bytes) + " bytes holds no passage.");
   }
-  packed.inherit_age(hits);
-  for (const Result<Document>& page : results) packed.inherit_age(page);
+  // and_then() makes it as stale and as old as each thing that it was made from.
+  const auto keep_packed = [&packed](const auto& /*source*/) { return std::move(packed); };
+  packed = hits.and_then(keep_packed);
+  for (const Result<Document>& page : results) {
+    if (page) packed = page.and_then(keep_packed);
+  }
   return packed;
 }
 
@@ -59,8 +63,7 @@ Future<Context> context_async(const Client& client, SearchRequest question, std:
       return promise.set(page.status());
     }
     page->results.resize(std::min(page->results.size(), limit));
-    Result<Hits> hits = std::move(page->results);
-    hits.inherit_age(page);
+    const Result<Hits> hits = std::move(page).transform(&SearchPage::results);
     steps.timeout(max_wait_for_pages);
     Future<Pages> fetch = copy->batch_get_async(names_behind(*hits), steps);
     copy.reset();

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "devknowledge/names.hpp"
+#include "devknowledge/utf8.hpp"
 
 namespace devknowledge::detail {
 

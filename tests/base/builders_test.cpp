@@ -79,8 +79,8 @@ TEST(FieldMask, NamesWhatIsWrong) {
 TEST(FieldMask, AnyMaskSurvivesBothForms) {
   std::mt19937 random(7);
   for (int i = 0; i < 200; ++i) {
-    const auto mask =
-        AnswerMask::from_bits(static_cast<std::uint32_t>(random()) & fields::answer.bits());
+    const auto mask = detail::MaskBits::to_mask<Answer>(static_cast<std::uint32_t>(random()) &
+                                                        detail::MaskBits::of(fields::answer));
     EXPECT_EQ(AnswerMask::parse(mask.to_string()).value(), mask);
     EXPECT_EQ(AnswerMask::parse(mask.to_dotted()).value(), mask);
   }

@@ -44,7 +44,7 @@ TEST(Classifier, KnowsEveryCodeByNumberNameAndHttpStatus) {
     SCOPED_TRACE(row.name);
     const StatusCode code = code_from_grpc(row.number);
     EXPECT_EQ(to_string(code), row.name);
-    EXPECT_EQ(code_from_name(row.name), code);
+    EXPECT_EQ(detail::code_from_name(row.name), code);
     EXPECT_EQ(to_http_status(code), row.http);
     EXPECT_EQ(classify_grpc(row.number), row.retry);
     EXPECT_EQ(classify_grpc(row.name), row.retry);
@@ -65,7 +65,7 @@ TEST(Classifier, RetriesOnlyFiveHttpStatuses) {
 TEST(Classifier, TakesStrangeCodesAsUnknown) {
   EXPECT_EQ(code_from_grpc(17), StatusCode::Unknown);
   EXPECT_EQ(code_from_grpc(-1), StatusCode::Unknown);
-  EXPECT_EQ(code_from_name("unavailable"), std::nullopt);
+  EXPECT_EQ(detail::code_from_name("unavailable"), std::nullopt);
   EXPECT_EQ(classify_grpc("FUTURE"), Retry::No);
 }
 

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "devknowledge/redis.hpp"
+#include "devknowledge/settings.hpp"
 #include "devknowledge/sqlite.hpp"
 #include "support/traffic.hpp"
 

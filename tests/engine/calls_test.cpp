@@ -233,5 +233,46 @@ TEST(SearchDocuments, ReadsEachParentOnceInTwoRequests) {
                [](std::size_t i) { return i == 1; });
 }
 
+TEST(Results, AValueGoesThroughEachStepAndAnErrorPastThem) {
+  const auto half = [](int number) -> Result<int> {
+    if (number % 2 != 0) return Status(StatusCode::OutOfRange, "Odd.");
+    return number / 2;
+  };
+  const auto text = [](int number) { return std::to_string(number); };
+  EXPECT_EQ(half(12).and_then(half).transform(text).value_or("none"), "3");
+  const Result<std::string> failed = half(6).and_then(half).and_then(half).transform(text);
+  EXPECT_THAT(failed, FailsWith(StatusCode::OutOfRange));
+  EXPECT_EQ(failed.value_or("none"), "none");
+
+  int seen = 0;
+  EXPECT_TRUE(half(8).transform([&seen](int number) { seen += number; }).ok());
+  EXPECT_FALSE(half(7).transform([&seen](int number) { seen += number; }).ok());
+  EXPECT_EQ(seen, 4);
+}
+
+TEST(Results, OnlyATemporaryGivesItsValueAway) {
+  Result<Document> page = Document{.title = "Title"};
+  EXPECT_EQ(page.transform(&Document::title).value_or(""), "Title");
+  EXPECT_EQ(page.value_or(Document()).title, "Title");
+  EXPECT_EQ(page->title, "Title");
+
+  using Box = std::unique_ptr<int>;
+  const auto pass = [](Box box) { return box; };
+  EXPECT_EQ(*Result<Box>(std::make_unique<int>(5)).transform(pass).value_or(nullptr), 5);
+}
+
+TEST(Results, WhatIsMadeFromAStaleCopyIsStale) {
+  Rig rig;
+  rig.options.cache.serve_stale_for = 24h;
+  const Client client(rig.options);
+  ASSERT_THAT(client.get(page_name(0)), IsOk());
+  rig.clock->advance(2h);
+  rig.service.set_down(true);
+  const Result<std::string> title = client.get(page_name(0)).transform(&Document::title);
+  EXPECT_EQ(title.value_or(""), "Page");
+  EXPECT_TRUE(title.stale());
+  EXPECT_GE(title.age(), 2h);
+}
+
 }  // namespace
 }  // namespace devknowledge::test

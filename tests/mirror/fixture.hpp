@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devknowledge/mirror.hpp"
+#include "devknowledge/settings.hpp"
 #include "mirror/files.hpp"
 #include "support/environment.hpp"
 #include "support/rig.hpp"

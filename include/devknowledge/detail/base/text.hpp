@@ -165,4 +165,20 @@ inline std::string digest(std::string_view text) {
   return hex;
 }
 
+/// Writes what `replace` makes of each percent-escape's byte. A stray '%' stays.
+template <class Replace>
+std::string replace_escapes(std::string_view text, Replace replace) {
+  std::string result;
+  for (std::size_t percent = text.find('%'); percent != text.npos; percent = text.find('%')) {
+    result += text.substr(0, percent);
+    const std::string_view digits = text.substr(percent + 1, 2);
+    unsigned char byte = 0;
+    const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), byte, 16).ptr;
+    const bool is_escape = end - digits.data() == 2;
+    result += is_escape ? replace(byte) : "%";
+    text.remove_prefix(percent + (is_escape ? 3 : 1));
+  }
+  return result.append(text);
+}
+
 }  // namespace devknowledge::detail

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "devknowledge/classifier.hpp"
+#include "devknowledge/detail/base/result_age.hpp"
 #include "devknowledge/detail/cache/memory_cache.hpp"
 #include "devknowledge/detail/cache/store_link.hpp"
 #include "devknowledge/detail/cache/stored_cache.hpp"
@@ -50,7 +51,7 @@ class Cache {
                                           const MemoryCache::Entry& stored) const {
     if (options_.serve_stale_for <= Duration::zero()) return std::nullopt;
     auto copy = find_expired(key, shape, stored, options_.serve_stale_for);
-    if (copy) copy->set_stale(true);
+    if (copy) ResultAge::set(*copy, copy->age(), true);
     return copy;
   }
 
@@ -120,8 +121,7 @@ class Cache {
     const Duration age = age_of(*entry, now);
     if (age - entry->lifetime(options_) >= grace) return std::nullopt;
     Result<Reply> copy = entry->in_shape(shape);
-    copy.set_age(age);
-    copy.set_stale(age >= entry->lifetime(options_));
+    ResultAge::set(copy, age, age >= entry->lifetime(options_));
     return copy;
   }
 

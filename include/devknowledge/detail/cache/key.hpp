@@ -26,13 +26,13 @@ inline std::string cache_key(const Query& query) {
 /// How much of a reply is asked for, or held.
 struct Shape {
   DocumentView view = DocumentView::Content;
-  std::uint32_t fields = 0;  ///< As FieldMask::bits(): 0 for all.
+  std::uint32_t fields = 0;  ///< As MaskBits::of(): 0 for all.
 
   static Shape of(const Query& query) {
     Shape shape;
     std::visit(
         [&shape](const auto& q) {
-          if constexpr (requires { q.fields; }) shape.fields = q.fields.bits();
+          if constexpr (requires { q.fields; }) shape.fields = MaskBits::of(q.fields);
           if constexpr (requires { q.view; }) {
             if (q.view != DocumentView::Unspecified) shape.view = q.view;
           }
@@ -58,13 +58,15 @@ struct Shape {
 
   /// Cuts a wider reply down to what the service would have sent.
   void narrow(Reply& reply) const {
-    if (auto* page = std::get_if<SearchPage>(&reply)) SearchMask::from_bits(fields).apply(*page);
-    if (auto* answer = std::get_if<Answer>(&reply)) AnswerMask::from_bits(fields).apply(*answer);
+    if (auto* page = std::get_if<SearchPage>(&reply))
+      MaskBits::to_mask<SearchPage>(fields).apply(*page);
+    if (auto* answer = std::get_if<Answer>(&reply))
+      MaskBits::to_mask<Answer>(fields).apply(*answer);
     if (auto* documents = std::get_if<std::vector<Document>>(&reply)) {
       for (Document& document : *documents) {
         if (view == DocumentView::Basic) std::string().swap(document.content);
         if (document.view != DocumentView::Unspecified) document.view = view;
-        DocumentMask::from_bits(fields).apply(document);
+        MaskBits::to_mask<Document>(fields).apply(document);
       }
     }
   }

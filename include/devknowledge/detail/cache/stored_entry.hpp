@@ -17,7 +17,7 @@ template <class T>
 void write_stored_reply(const char* name, const T& reply, Shape shape, Json::Object& members) {
   members.push_back({name, encode(reply)});
   if (shape.fields == 0) return;
-  members.push_back({"fields", FieldMask<T>::from_bits(shape.fields).to_string()});
+  members.push_back({"fields", MaskBits::to_mask<T>(shape.fields).to_string()});
 }
 
 /// `entry` holds one document, a search page, an answer or NOT_FOUND.
@@ -45,7 +45,7 @@ std::optional<Cached> read_stored_reply(const char* name, Json& json) {
   const std::string& fields = json["fields"].text();
   const Result<FieldMask<T>> mask = fields.empty() ? FieldMask<T>() : FieldMask<T>::parse(fields);
   if (!reply || !mask) return std::nullopt;
-  Cached entry{json["key"].text(), {.fields = mask->bits()}, Reply()};
+  Cached entry{json["key"].text(), {.fields = MaskBits::of(*mask)}, Reply()};
   if constexpr (std::is_same_v<T, Document>) {
     if (reply->name != entry.key || json["view"].is_null()) return std::nullopt;
     const Result<DocumentView> view = Decoder::decode<DocumentView>(*json.find("view"));

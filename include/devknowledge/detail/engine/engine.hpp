@@ -43,15 +43,19 @@ class Engine : public std::enable_shared_from_this<Engine> {
       options.deadline((std::min)(options.deadline(), after(clock().now(), options.timeout())));
       options.timeout(forever);
     }
-    if (options_.observer && !options.context())
-      contained("An observer", [&] { options.context(options_.observer->capture_context()); });
+    if (options_.observer && options.context_owner_ != options_.observer) {
+      options.context_owner_ = options_.observer;
+      options.context_ = nullptr;
+      contained("An observer", [&] { options.context_ = options_.observer->capture_context(); });
+    }
     return options;
   }
 
   /// Runs a call. If it needs no request, it completes on this thread before this returns.
   void submit(ClientCall call, Waiting waiting) {
     if (options_.observer && !forked())
-      observe_call(call, ++observed_calls_, options_.observer, options_.clock);
+      observe_call(call, ++observed_calls_, call.options.context_, options_.observer,
+                   options_.clock);
     itemize(call, refusal(call, waiting));
     if (call.open > 0) serve_from_memory(*cache_, call, monitor_);
     if (call.open == 0) return call.done(call.items);
@@ -76,7 +80,11 @@ class Engine : public std::enable_shared_from_this<Engine> {
     if (!options_.store || !options_.pacer) {
       return Status(StatusCode::FailedPrecondition, "A shared quota needs a store, and pacing.");
     }
-    return shared_quota_->report(*options_.store, Moment::now(*options_.clock));
+    Result<QuotaReport> report;
+    const Status thrown = thrown_by("The store", [&] {
+      report = shared_quota_->report(*options_.store, Moment::now(*options_.clock));
+    });
+    return thrown.ok() ? report : thrown;
   }
 
   /// Cancels what is pending and ends the loop.

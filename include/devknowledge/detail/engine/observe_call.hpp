@@ -30,13 +30,11 @@ inline void report_end(Observer& observer, const ObservedCall& call, const std::
 }
 
 /// Reports the start of a call, and arranges for the report of its end.
-inline void observe_call(ClientCall& call, std::uint64_t id,
+inline void observe_call(ClientCall& call, std::uint64_t id, const std::shared_ptr<void>& context,
                          const std::shared_ptr<Observer>& observer,
                          const std::shared_ptr<Clock>& clock) {
   call.observed.id = id;
-  contained("An observer", [&] {
-    observer->on_call_start({call.observed, call.query, call.options.context()});
-  });
+  contained("An observer", [&] { observer->on_call_start({call.observed, call.query, context}); });
   call.done = [observer, clock, observed = call.observed, start = clock->now(),
                done = std::move(call.done)](std::vector<Item>& items) {
     report_end(*observer, observed, items, clock->now() - start);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "devknowledge/client.hpp"
+#include "devknowledge/detail/base/result_age.hpp"
 #include "devknowledge/detail/engine/engine.hpp"
 #include "devknowledge/detail/engine/pager.hpp"
 
@@ -31,7 +32,7 @@ Result<T> unpack(Item& item) {
       return std::move(std::get<T>(*reply));
     }
   }();
-  result.inherit_age(reply);
+  ResultAge::inherit(result, reply);
   return result;
 }
 
@@ -100,7 +101,7 @@ class TypedCalls {
       std::vector<std::string> names = parents_of(*hits);
       next.many({std::move(names)})
           .then([promise, hits = std::move(hits)](Result<Documents> documents) {
-            documents.inherit_age(hits);
+            ResultAge::inherit(documents, hits);
             promise.set(std::move(documents));
           });
     });
@@ -170,7 +171,7 @@ class TypedCalls {
       Result<SearchPage> page = search->pager.accept(std::move(reply));
       if (!page) return search->promise.set(page.status());
       std::move(page->results.begin(), page->results.end(), std::back_inserter(*search->hits));
-      search->hits.inherit_age(page);
+      ResultAge::inherit(search->hits, page);
       next.collect(search);
     });
   }
@@ -208,7 +209,7 @@ class HitSource {
       if (!page_) return page_.status();
     }
     Result<DocumentChunk> hit = std::move(page_->results[next_++]);
-    hit.inherit_age(page_);
+    ResultAge::inherit(hit, page_);
     return hit;
   }
 
