@@ -138,7 +138,7 @@ class Client {
   /// Counters, and the quota as this client knows it. Does no I/O.
   Stats stats() const;
   /// The quota of all the processes on ClientOptions::store, which it asks on this thread.
-  /// FAILED_PRECONDITION without a store or without pacing.
+  /// FAILED_PRECONDITION without a store that shares quota, or without pacing.
   Result<QuotaReport> shared_quota() const;
 
  private:

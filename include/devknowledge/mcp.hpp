@@ -20,8 +20,8 @@ struct McpProgress {
 
 /// The settings of mcp_transport().
 struct McpOptions {
-  /// If set, servers are asked for progress. It runs on the event loop, and must not block or
-  /// throw. Progress does not extend a timeout.
+  /// If set, servers are asked for progress. It runs on the event loop, and must not block.
+  /// Progress does not extend a timeout.
   std::function<void(const McpProgress&)> on_progress{};
 };
 

@@ -41,12 +41,27 @@ struct WindowState {
   Duration paused_for{};
 };
 
-/// A cache and a quota that outlive a process, and that processes share.
+namespace detail {
+
+inline constexpr const char* cache_only_reason = "STORE_IS_CACHE_ONLY";
+
+inline Status cache_only() {
+  return {StatusCode::FailedPrecondition,
+          "This store is only a cache, and shares no quota.",
+          {.reason = cache_only_reason}};
+}
+
+}  // namespace detail
+
+/// A cache and a quota that outlive a process, and that processes share. For a cache alone, write
+/// only the first five members: each client then keeps to the quota by itself. To share the quota
+/// too, override all of the last four.
 ///
 /// A client calls its store from two threads of its own, so members may block, but each must give
-/// up within a second or so. They must be thread-safe, must not throw, and should reconnect by
-/// themselves on a later call. A store that is full returns RESOURCE_EXHAUSTED. No error fails a
-/// client's call. Times are lengths from now, measured on the store's own clock.
+/// up within a second or so. They must be thread-safe, and should reconnect by themselves on a
+/// later call. A store that is full returns RESOURCE_EXHAUSTED, and an exception counts as
+/// INTERNAL. No error fails a client's call. Times are lengths from now, measured on the store's
+/// own clock.
 class Store {
  public:
   virtual ~Store() = default;
@@ -65,15 +80,23 @@ class Store {
 
   /// Atomically takes a slot named `ticket` in every window, unless one is full or paused: then in
   /// none. Returns the windows' states from before the call, which tell which of the two happened.
-  virtual Result<std::vector<WindowState>> reserve(std::span<const QuotaWindow> windows,
-                                                   const std::string& ticket) = 0;
+  virtual Result<std::vector<WindowState>> reserve(std::span<const QuotaWindow> /*windows*/,
+                                                   const std::string& /*ticket*/) {
+    return detail::cache_only();
+  }
   /// Holds the slot named `ticket` in each window for `hold` from now, whatever the limit and
   /// whether or not it exists. A hold of zero frees it.
-  virtual Status settle(std::span<const QuotaWindow> windows, const std::string& ticket) = 0;
+  virtual Status settle(std::span<const QuotaWindow> /*windows*/, const std::string& /*ticket*/) {
+    return detail::cache_only();
+  }
   /// Closes a window for `duration`, unless it is closed for longer already.
-  virtual Status pause(const std::string& key, Duration duration) = 0;
+  virtual Status pause(const std::string& /*key*/, Duration /*duration*/) {
+    return detail::cache_only();
+  }
   /// The windows' states, in order.
-  virtual Result<std::vector<WindowState>> inspect(std::span<const QuotaWindow> windows) = 0;
+  virtual Result<std::vector<WindowState>> inspect(std::span<const QuotaWindow> /*windows*/) {
+    return detail::cache_only();
+  }
 };
 
 }  // namespace devknowledge

@@ -91,6 +91,10 @@ class StoreLink {
 
   void fail(const Status& status) {
     if (now() < resting_until_) return;
+    if (status.reason() == cache_only_reason) {
+      resting_until_ = never;  // This is the quota's link, and the store will never have a quota.
+      return;
+    }
     // A store that is full, or behind with its writes, still answers lookups.
     if (status.code() != StatusCode::ResourceExhausted) resting_until_ = now() + rest;
     monitor_.store_failed(status);
