@@ -18,6 +18,7 @@
 
 #include "devknowledge/detail/auth/credentials.ipp"
 #include "devknowledge/detail/engine/client.ipp"
+#include "devknowledge/detail/engine/combined_observer.ipp"
 #include "devknowledge/detail/engine/logger.ipp"
 #include "devknowledge/detail/http/curl_network.ipp"
 #include "devknowledge/detail/http/url.ipp"
@@ -26,6 +27,7 @@
 #include "devknowledge/detail/mcp/transport.ipp"
 #include "devknowledge/detail/platform/threads.ipp"
 #include "devknowledge/detail/quota/pacer.ipp"
+#include "devknowledge/detail/request/status_from_http.ipp"
 #include "devknowledge/detail/rest/transport.ipp"
 
 #ifdef _WIN32

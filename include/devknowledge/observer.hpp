@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/query.hpp"
@@ -65,9 +66,9 @@ struct AttemptEvent {
   std::string_view transport{};  ///< Capabilities::name.
 };
 
-/// A failed request will be tried again.
+/// A call's policy has granted a retry.
 struct RetryEvent {
-  const Query& query;
+  const Query& query;  ///< For documents, it holds that call's names that have failed together.
   const Status& status;
   Duration delay;
 };
@@ -79,8 +80,9 @@ struct WaitEvent {
   bool refused;  ///< The service refused a request; otherwise the client is keeping to its limit.
 };
 
-/// Sees what a client does. It must not block or throw. The first three members are called on any
-/// thread, and perhaps at the same time. The others are called on the client's event loop.
+/// Sees what a client does. It must not block. An exception from it is reported on stderr, and goes
+/// no further. The first three members are called on any thread, and perhaps at the same time. The
+/// others are called on the client's event loop.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -105,6 +107,10 @@ class Observer {
 /// An Observer that gives `write` one line for each attempt, wait and fault, without a line break.
 /// By default the lines go to stderr. They hold no credential and no control character.
 std::shared_ptr<Observer> make_logger(std::function<void(std::string_view)> write = {});
+
+/// An Observer that tells each of `observers` in turn, and skips null ones. Each has its own
+/// context and ObservedCall::state, and one that throws does not keep an event from the others.
+std::shared_ptr<Observer> combine_observers(std::vector<std::shared_ptr<Observer>> observers);
 
 /// A client's totals since it was constructed.
 struct Stats {
