@@ -8,6 +8,7 @@
 
 #include "devknowledge/detail/base/enum_names.hpp"
 #include "devknowledge/detail/base/text.hpp"
+#include "devknowledge/headers.hpp"
 #include "devknowledge/status.hpp"
 
 namespace devknowledge {
@@ -182,6 +183,15 @@ constexpr Retry classify_grpc(std::string_view name) {
 constexpr Retry classify_curl(int curl_code) { return classify(code_from_curl(curl_code)); }
 /// Classifies a whole error: a spent daily quota is final, and a rate limit sent as 403 is not.
 inline Retry classify(const Status& status) { return classify(cause_of(status)); }
+
+/// The Status of an HTTP reply from any Google API, read by the client's own code: the telling
+/// code, the google.rpc details and the hint, on the system's clock. It is OK for a 2xx reply that
+/// holds no error. Header names may be in any case. A Transport may hand the result to its client
+/// as it is.
+///
+/// It knows nothing of the request, so it neither gives advice on a credential nor removes one that
+/// the server has echoed. It is the only function of this header that needs the library linked.
+Status status_from_http(int status, const Headers& headers, std::string_view body);
 
 }  // namespace devknowledge
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "devknowledge/clock.hpp"
+#include "devknowledge/headers.hpp"
 #include "devknowledge/result.hpp"
 
 namespace devknowledge {
@@ -32,9 +33,6 @@ using Pending = std::unique_ptr<Operation>;
 /// Receives an outcome once, on the event loop, and never before the starting function returns.
 template <class T>
 using Done = std::function<void(Result<T>)>;
-
-/// HTTP headers or gRPC metadata. Names are in lower case.
-using Headers = std::vector<std::pair<std::string, std::string>>;
 
 /// The head and body of an HTTP reply.
 struct HttpResponse {

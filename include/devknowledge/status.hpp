@@ -95,6 +95,10 @@ struct StatusDetails {
   bool shortened = false;  ///< The server's message was too long, and has been cut.
 };
 
+namespace detail {
+struct AsReceived;
+}
+
 /// Success, or an error with its details. Immutable and cheap to copy. It holds no credential.
 class [[nodiscard]] Status {
  public:
@@ -142,10 +146,13 @@ class [[nodiscard]] Status {
   }
 
  private:
+  friend struct detail::AsReceived;
+
   struct State {
     StatusCode code = StatusCode::Ok;
     std::string message;
     StatusDetails details;
+    std::shared_ptr<const State> as_received{};
   };
 
   const State& state() const {

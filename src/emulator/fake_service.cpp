@@ -42,7 +42,7 @@ Status ending_of(const Served& served, Timestamp now) {
       return {StatusCode::Unavailable, "The connection was closed."};
     case Fault::Kind::Raw:
       if (served.fault.response.status / 100 == 2) return {};
-      return detail::status_from_http(served.fault.response, now);
+      return detail::read_http_error(served.fault.response, now);
     default:
       return served.reply.status();
   }

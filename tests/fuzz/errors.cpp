@@ -31,7 +31,7 @@ void check(std::string_view input) {
   const HttpResponse response = read_response(input);
   const std::string secret = "SECRET+key";
   const Query query = SearchQuery{"words"};
-  const Status status = detail::explain(detail::status_from_http(response, clock.wall_time()),
+  const Status status = detail::explain(detail::read_http_error(response, clock.wall_time()),
                                         {query, secret, "a test", clock.wall_time()});
   const auto check_text = [&secret](const std::string& text) {
     REQUIRE(is_printable(text) && text.size() < 2000 && !detail::contains(text, secret));

@@ -134,14 +134,14 @@ TEST(Tokenizers, StopAtTheLimitsOfDepthAndValues) {
 
 TEST(ErrorBodies, KeepEveryDetail) {
   const Status status =
-      detail::status_from_http({429, {}, R"([{"error":{"status":"ABORTED","message":"m",
+      detail::read_http_error({429, {}, R"([{"error":{"status":"ABORTED","message":"m",
     "details":[{"@type":"x.ErrorInfo","reason":"R","domain":"d","metadata":{"k":"v"}},
       {"@type":"x.RetryInfo","retryDelay":"1.5s"},
       {"@type":"x.QuotaFailure","violations":[{"quotaId":"q","quotaValue":"9"}]},
       {"@type":"x.BadRequest","fieldViolations":[{"field":"f"}]},
       {"@type":"x.Help","links":[{"url":"u"}]},{"@type":"x.ResourceInfo","resourceName":"n"},
       {"@type":"x.RequestInfo","requestId":"i"},{"@type":"x.LocalizedMessage","message":"l"},7]}}])"},
-                               {});
+                              {});
   const StatusDetails& details = status.details();
   EXPECT_EQ(status.to_string(), "ABORTED: m");
   EXPECT_EQ(status.http_status(), 429);

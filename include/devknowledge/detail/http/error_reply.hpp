@@ -74,6 +74,9 @@ inline const Json& error_object(const Json& body) {
   return (body.items().empty() ? body : body.items().front())["error"];
 }
 
+/// Whether a reply with a status of 2xx is an error all the same.
+inline bool holds_error(const Json& body) { return !error_object(body).is_null(); }
+
 inline Status status_from_error_object(const Json& error, StatusDetails details) {
   details.origin = Origin::Service;
   for (const Json& item : error["details"].items()) read_error_detail(item, details);
@@ -90,7 +93,7 @@ inline Status status_from_error_object(const Json& error, StatusDetails details)
 }
 
 /// The error of a reply that is not a success, whatever its body holds.
-inline Status status_from_http(const HttpResponse& response, Timestamp now) {
+inline Status read_http_error(const HttpResponse& response, Timestamp now) {
   StatusDetails details = details_from_headers(response, now);
   const Result<Json> body = parse_json(response.body);
   if (body && error_object(*body).as<Json::Object>() != nullptr) {

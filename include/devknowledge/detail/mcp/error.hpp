@@ -176,7 +176,7 @@ inline Status status_under_http_error(const RpcReply& reply, const Status& said)
 inline Status status_of(const RpcReply& reply, const Asked& asked, Timestamp now) {
   Status said = status_from_message(reply, asked, now);
   if (reply.http.status / 100 != 2) {
-    return said.ok() ? status_from_http(reply.http, now) : status_under_http_error(reply, said);
+    return said.ok() ? read_http_error(reply.http, now) : status_under_http_error(reply, said);
   }
   if (!said.ok()) return said;
   if (reply.result().as<Json::Object>() == nullptr) return bad_reply("has no result.");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,6 +28,23 @@ void for_each_text(StatusDetails& details, Visit visit) {
   for (HelpLink& link : details.help) visit_all(link.description, link.url);
 }
 
+/// Keeps the server's own form of an error behind the one that status_from_http() shows. A client
+/// that gets it from a transport starts again from that form, as it knows the query and the secret.
+struct AsReceived {
+  static Status attach(const Status& shown, const Status& received) {
+    Status::State state = shown.state();
+    state.as_received = received.state_;
+    Status both;
+    both.state_ = std::make_shared<const Status::State>(std::move(state));
+    return both;
+  }
+
+  static Status of(Status status) {
+    if (auto received = status.state().as_received) status.state_ = std::move(received);
+    return status;
+  }
+};
+
 /// What an error has to be explained against.
 struct ErrorContext {
   const Query& query;
@@ -40,10 +58,11 @@ inline bool lacks_quota_project(const Status& status) {
 }
 
 inline std::string quota_advice(const Status& status, Timestamp now) {
+  const Cause cause = cause_of(status);
   const std::optional<Duration> wait = retry_hint(status, now);
   if (!wait) return {};
-  if (cause_of(status) == Cause::DailyQuota) return ' ' + daily_quota_advice(*wait, now);
-  return " The quota returns in " + describe(*wait) + '.';
+  if (cause == Cause::DailyQuota) return ' ' + daily_quota_advice(*wait, now);
+  return cause == Cause::RateLimit ? " The quota returns in " + describe(*wait) + '.' : "";
 }
 
 inline std::string permission_advice(const Status& status) {
@@ -107,14 +126,17 @@ inline Status cleaned(const Status& status, const ErrorContext& context) {
   return {status.code(), std::move(message), std::move(details)};
 }
 
+/// The error with its telling code, and with `next` after its message.
+inline Status advised(const Status& status, const std::string& next) {
+  return {telling_code(status),
+          next.empty() ? status.message() : as_sentence(status.message()) + next, status.details()};
+}
+
 /// Makes the error safe to show, and says what to do next.
 inline Status explain(const Status& raw, const ErrorContext& context) {
-  Status status = cleaned(raw, context);
+  Status status = cleaned(AsReceived::of(raw), context);
   if (status.details().origin == Origin::Credentials) return status;
-  const std::string next = advice(status, context);
-  Status explained(telling_code(status),
-                   next.empty() ? status.message() : as_sentence(status.message()) + next,
-                   status.details());
+  Status explained = advised(status, advice(status, context));
   if (!lacks_quota_project(status)) return explained;
   return with_code_advice(explained, "ClientOptions::quota_project does the same.");
 }

@@ -97,12 +97,10 @@ class RestTransport final : public Transport {
   }
 
   Result<Reply> interpret(const HttpResponse& response, Reader read) const {
-    if (response.status / 100 != 2) return status_from_http(response, runtime_.clock().wall_time());
+    if (response.status / 100 != 2) return read_http_error(response, runtime_.clock().wall_time());
     Result<Json> body = parse_json(response.body);
     if (!body) return body.status();
-    if (!error_object(*body).is_null()) {
-      return status_from_http(response, runtime_.clock().wall_time());
-    }
+    if (holds_error(*body)) return read_http_error(response, runtime_.clock().wall_time());
     if (body->as<Json::Object>() == nullptr) return bad_reply("is not a JSON object.");
     return read(*body);
   }
