@@ -12,6 +12,13 @@ if(TARGET devknowledge::mirror)
   target_link_libraries(example_ingest PRIVATE devknowledge::mirror)
 endif()
 
+if(TARGET httplib::httplib)
+  add_executable(example_httplib_transport httplib_transport.cpp)
+  devknowledge_configure(example_httplib_transport)
+  target_link_libraries(example_httplib_transport PRIVATE
+    devknowledge::devknowledge httplib::httplib nlohmann_json::nlohmann_json)
+endif()
+
 find_path(devknowledge_asio_folder asio/bind_cancellation_slot.hpp)
 if(devknowledge_asio_folder)
   add_executable(example_asio asio.cpp)

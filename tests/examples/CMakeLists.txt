@@ -24,6 +24,11 @@ if(TARGET example_ingest)
     set_tests_properties(Example.ingest PROPERTIES FIXTURES_REQUIRED no_mirror)
   endif()
 endif()
+if(TARGET example_httplib_transport)
+  example_prints(httplib_transport
+    "^NOT_FOUND: [^\n]*a.test/gone[^\n]*\nCreate a bucket\ndocuments/[^\n]*buckets\nTo create a bucket"
+    a.test/gone ${buckets})
+endif()
 if(TARGET example_asio)
   example_prints(asio "^Create a bucket\n$" ${buckets})
 endif()
