@@ -15,7 +15,7 @@ devknowledge_bench_program(bench_sections SOURCES sections.cpp
   LIBRARIES devknowledge::markdown nlohmann_json::nlohmann_json)
 devknowledge_bench_program(bench_servers SOURCES servers.cpp
   LIBRARIES devknowledge_grpc_server OpenSSL::SSL)
-devknowledge_bench_program(bench SOURCES caches.cpp calls.cpp main.cpp pages.cpp processes.cpp
+devknowledge_bench_program(bench SOURCES caches.cpp calls.cpp jitter.cpp main.cpp pages.cpp processes.cpp
   quota.cpp traffic.cpp
   LIBRARIES devknowledge::testing devknowledge::grpc devknowledge::sqlite devknowledge::redis
             devknowledge::markdown gRPC::grpc++ protobuf::libprotobuf benchmark::benchmark ${peer})

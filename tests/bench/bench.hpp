@@ -54,6 +54,7 @@ benchmark::internal::Benchmark* add(const std::string& name, Body body) {
 
 void add_call_benchmarks(const Setting& setting);
 void add_cache_benchmarks(const Setting& setting);
+void add_jitter_benchmarks();
 void add_page_benchmarks(const Setting& setting);
 void add_process_benchmarks(const Setting& setting);
 void add_traffic_benchmarks();

@@ -17,6 +17,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   ::setenv("no_proxy", "127.0.0.1,localhost", 1);
   bench::add_call_benchmarks(setting);
   bench::add_cache_benchmarks(setting);
+  bench::add_jitter_benchmarks();
   bench::add_page_benchmarks(setting);
   bench::add_process_benchmarks(setting);
   bench::add_quota_benchmarks(setting);
