@@ -27,7 +27,7 @@
 #include "devknowledge/detail/mcp/transport.ipp"
 #include "devknowledge/detail/platform/threads.ipp"
 #include "devknowledge/detail/quota/pacer.ipp"
-#include "devknowledge/detail/request/read_http_error.ipp"
+#include "devknowledge/detail/request/status_from_http.ipp"
 #include "devknowledge/detail/rest/transport.ipp"
 
 #ifdef _WIN32
