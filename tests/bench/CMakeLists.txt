@@ -13,6 +13,8 @@ devknowledge_bench_program(bench_load SOURCES load.cpp
   LIBRARIES devknowledge::sqlite devknowledge::redis)
 devknowledge_bench_program(bench_sections SOURCES sections.cpp
   LIBRARIES devknowledge::markdown nlohmann_json::nlohmann_json)
+devknowledge_bench_program(bench_mirror_search SOURCES mirror_search.cpp
+  LIBRARIES devknowledge::mirror devknowledge_mcp_server nlohmann_json::nlohmann_json)
 devknowledge_bench_program(bench_servers SOURCES servers.cpp
   LIBRARIES devknowledge_grpc_server OpenSSL::SSL)
 devknowledge_bench_program(bench SOURCES caches.cpp calls.cpp jitter.cpp main.cpp pages.cpp processes.cpp
@@ -28,4 +30,4 @@ target_compile_definitions(bench PRIVATE
   BENCH_COMPILER="${CMAKE_CXX_COMPILER}"
   BENCH_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(bench bench_load bench_sections bench_servers bench_mirror bench_mirror_hand_written
-                 devknowledge_tool)
+                 bench_mirror_search devknowledge_tool)

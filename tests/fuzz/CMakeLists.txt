@@ -36,6 +36,8 @@ foreach(name errors filters masks names replies sse stored times)
   devknowledge_fuzzer(${name})
 endforeach()
 
+devknowledge_fuzzer(mirrors ${src}/corpus/catalog.cpp ${src}/corpus/page_text.cpp ${src}/corpus/paths.cpp)
+
 if(devknowledge_BUILD_MARKDOWN)
   # What a Page is made of. The rest of the add-on needs a Client.
   get_target_property(page_sources devknowledge_markdown SOURCES)
