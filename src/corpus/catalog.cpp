@@ -64,7 +64,7 @@ Result<Catalog> Catalog::parse(std::string_view text) {
 }
 
 Result<Catalog> Catalog::load(const std::filesystem::path& path) {
-  Result<Catalog> catalog = parse(read_file(path).value_or(""));
+  Result<Catalog> catalog = parse(with_unix_lines(read_file(path).value_or("")));
   if (catalog) return catalog;
   return Status(catalog.status().code(), to_text(path) + catalog.status().message());
 }

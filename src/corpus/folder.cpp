@@ -27,6 +27,26 @@ std::string name_for(std::string_view path) {
   return name_at(path, extension).value_or("documents/" + std::string(address));
 }
 
+std::vector<std::string> walk(const fs::path& root, bool (*is_wanted)(std::string_view path),
+                              std::error_code& error) {
+  const fs::path top = root / "";
+  const std::size_t top_size = to_text(top).size();
+  std::vector<std::string> paths;
+  for (fs::recursive_directory_iterator entry(top, error), end; !error && entry != end;
+       entry.increment(error)) {
+    std::string path = to_text(entry->path()).substr(top_size);
+    const std::size_t file_name = path.rfind('/') + 1;
+    std::error_code ignored;
+    if (path[file_name] == '.' || (is_wanted != nullptr && !is_wanted(path))) {
+      entry.disable_recursion_pending();
+    } else if ((is_json_path(path) || detail::lower(extension_of(path)) == ".md") &&
+               entry->is_regular_file(ignored)) {
+      paths.push_back(std::move(path));
+    }
+  }
+  return paths;
+}
+
 void drop_json_beside_markdown(std::vector<std::string>& sorted) {
   std::vector<std::string> kept;
   for (const std::string& path : sorted) {
@@ -54,22 +74,13 @@ void add_missing_fields(const Document& known, Document& page) {
 
 }  // namespace
 
-Result<std::vector<std::string>> page_paths(const fs::path& root, bool (*is_wanted)(std::string_view path)) {
-  const fs::path top = root / "";
-  const std::size_t top_size = to_text(top).size();
-  std::vector<std::string> paths;
+Result<std::vector<std::string>> page_paths(const fs::path& root,
+                                            bool (*is_wanted)(std::string_view path)) {
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(top, error), end; !error && entry != end;
-       entry.increment(error)) {
-    std::string path = to_text(entry->path()).substr(top_size);
-    const std::size_t file_name = path.rfind('/') + 1;
-    std::error_code ignored;
-    if (path[file_name] == '.' || (is_wanted != nullptr && !is_wanted(path))) {
-      entry.disable_recursion_pending();
-    } else if ((is_json_path(path) || detail::lower(extension_of(path)) == ".md") &&
-               entry->is_regular_file(ignored)) {
-      paths.push_back(std::move(path));
-    }
+  std::vector<std::string> paths = walk(root, is_wanted, error);
+  // A run may prune a folder just as the walk is about to enter it.
+  for (int tries = 1; tries < 5 && error == std::errc::no_such_file_or_directory; ++tries) {
+    paths = walk(root, is_wanted, error);
   }
   if (error) return Status(StatusCode::PermissionDenied, to_text(root) + ": " + error.message());
   std::sort(paths.begin(), paths.end());

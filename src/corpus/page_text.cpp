@@ -17,18 +17,6 @@ namespace {
 
 using detail::Json;
 
-// The first line decides, so that a mirrored page keeps a stray CR of its own.
-std::string with_unix_lines(std::string text) {
-  if (text.find('\r') >= text.find('\n')) return text;
-  std::size_t size = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '\r' && text[i + 1] == '\n') continue;
-    text[size++] = text[i] == '\r' ? '\n' : text[i];
-  }
-  text.resize(size);
-  return text;
-}
-
 // A YAML scalar on one line: plain, in single quotes, or in double quotes with JSON's escapes.
 Json scalar(std::string_view text) {
   if (text.starts_with('"')) {

@@ -4,12 +4,32 @@
 #include <cerrno>
 #include <fstream>
 #include <random>
+#include <thread>
 
 #include "devknowledge/utf8.hpp"
 #include "platform/symbolic_links.hpp"
 #include "text/lines.hpp"
 
 namespace devknowledge::mirror {
+namespace {
+
+// Windows does not replace a file while a reader has it open.
+#ifdef _WIN32
+constexpr int tries_to_replace = 100;
+#else
+constexpr int tries_to_replace = 1;
+#endif
+
+std::error_code move_into_place(const fs::path& draft, const fs::path& path) {
+  for (int tries = 1;; ++tries) {
+    std::error_code error;
+    fs::rename(draft, path, error);
+    if (!error || tries >= tries_to_replace) return error;
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+}
+
+}  // namespace
 
 Status cannot_write(const fs::path& path, const std::string& reason) {
   return {StatusCode::FailedPrecondition, "Cannot write " + to_text(path) + ": " + reason + '.'};
@@ -49,7 +69,7 @@ Status replace_file(const fs::path& path, std::string_view text, const fs::path&
   file.close();
   std::error_code error;
   if (file) {
-    fs::rename(draft, path, error);
+    error = move_into_place(draft, path);
   } else {
     error.assign(errno != 0 ? errno : EIO, std::generic_category());
   }

@@ -113,9 +113,9 @@ class Index {
 
 }  // namespace
 
-corpus::FindPassages indexed_search(fs::path root, const fs::path& spare_folder,
-                                    std::stop_token stop) {
-  return Index(std::move(root), spare_folder, std::move(stop));
+corpus::FindPassages indexed_search(const fs::path& root, const fs::path& spare_folder,
+                                    const std::stop_token& stop) {
+  return Index(root, spare_folder, stop);
 }
 
 }  // namespace devknowledge::mirror

@@ -2,9 +2,9 @@
 
 namespace devknowledge::mirror {
 
-corpus::FindPassages indexed_search(std::filesystem::path /*root*/,
+corpus::FindPassages indexed_search(const std::filesystem::path& /*root*/,
                                     const std::filesystem::path& /*spare_folder*/,
-                                    std::stop_token /*stop*/) {
+                                    const std::stop_token& /*stop*/) {
   return [](const auto&... /*query*/) {
     return Status(StatusCode::Unimplemented,
                   "This build cannot search a mirror. Build it again with SQLite installed.");

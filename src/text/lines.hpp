@@ -26,4 +26,17 @@ inline std::string with_line_feeds(std::string_view text) {
   return result.append(text);
 }
 
+/// A file's text with line feeds, if its first line ends in CR or CRLF. Any other text stays as it
+/// is, so that a mirrored page keeps a stray CR of its own.
+inline std::string with_unix_lines(std::string text) {
+  if (text.find('\r') >= text.find('\n')) return text;
+  std::size_t size = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    text[size++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(size);
+  return text;
+}
+
 }  // namespace devknowledge

@@ -143,6 +143,8 @@ TEST_F(Folder, ReadsFormatOneAndRefusesALaterOne) {
                "\xef\xbb\xbf"
                "devknowledge mirror 1 \r\n \r\npage h.test/d \r\n");
   EXPECT_THAT(mirror().unchanged, SizeIs(1));
+  folder.write(".devknowledge/names", "devknowledge mirror 1\rpage h.test/d\r");
+  EXPECT_THAT(mirror().unchanged, SizeIs(1));
   folder.write(".devknowledge/names", "devknowledge mirror 3\n");
   EXPECT_THAT(mirror().status.message(), HasSubstr("later devknowledge"));
 }
