@@ -4,11 +4,14 @@ source "$SOURCE/tests/packaging/common.sh"
 shopt -s nullglob
 
 cat >statements.cpp <<'END'
+#include <curl/curl.h>
 #include <devknowledge/devknowledge.hpp>
 #include <iostream>
 namespace dk = devknowledge;
 using namespace std::chrono_literals;
 dk::Client client;
+CURL* curl;
+std::string body;
 END
 
 awk '
