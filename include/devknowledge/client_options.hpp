@@ -37,6 +37,9 @@ struct CacheOptions {
   Duration keep_expired_for{};
 };
 
+/// `ExponentialBackoff()`, compiled into the library so that your files need not compile it.
+RetryPolicy default_retry();
+
 /// A client's settings. The defaults suit Google's service and its default quota.
 struct ClientOptions {
   Credentials credentials{};
@@ -58,7 +61,7 @@ struct ClientOptions {
   /// The limit on one reply, after decompression.
   std::size_t max_reply_bytes = std::size_t{64} << 20U;
 
-  RetryPolicy retry = ExponentialBackoff();
+  RetryPolicy retry = default_retry();
   /// For one attempt, counted anew whenever 4 KiB more of its reply has come. It is raised by half
   /// after each DEADLINE_EXCEEDED.
   Duration attempt_timeout = std::chrono::seconds(30);

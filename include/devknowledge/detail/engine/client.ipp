@@ -27,6 +27,8 @@ std::shared_ptr<Engine> start_engine(ClientOptions options) {
 
 }  // namespace detail
 
+RetryPolicy default_retry() { return ExponentialBackoff(); }
+
 Client::Client() : Client(ClientOptions()) {}
 Client::Client(ClientOptions options) : engine_(detail::start_engine(std::move(options))) {}
 
