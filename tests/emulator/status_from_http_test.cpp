@@ -114,7 +114,7 @@ TEST(StatusFromHttp, TheRetryLoopWaitsForAWindowButNotForADay) {
   const auto clock = std::make_shared<testing::FakeClock>(Clock().wall_time());
   std::vector<std::string> bodies{spent_day(), spent_window()};
   const auto attempt = [&] {
-    const Status status = status_from_http(429, {}, bodies.back());
+    Status status = status_from_http(429, {}, bodies.back());
     if (bodies.size() > 1) bodies.pop_back();
     return status;
   };
