@@ -11,7 +11,8 @@ namespace devknowledge::corpus {
 /// The paths below `root`, with slashes and sorted, of the Markdown and JSON files that may be
 /// pages. Hidden files and links to folders are left out, and so is JSON beside the same page in
 /// Markdown. If `is_wanted` is set, it is asked about each file and folder.
-Result<std::vector<std::string>> page_paths(const std::filesystem::path& root, bool (*is_wanted)(std::string_view path) = nullptr);
+Result<std::vector<std::string>> page_paths(const std::filesystem::path& root,
+                                            bool (*is_wanted)(std::string_view path) = nullptr);
 
 /// Where a folder keeps the catalog of its Markdown files, or that of its JSON files.
 std::filesystem::path catalog_path(const std::filesystem::path& root, bool json);

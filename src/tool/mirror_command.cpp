@@ -14,6 +14,12 @@ mirror::Job job_of(const Context& context, const mirror::Form& form) {
           }};
 }
 
+// MinGW's equivalent() fails on a final slash, which canonical() removes.
+bool is_same_folder(const std::filesystem::path& a, const std::filesystem::path& b) {
+  std::error_code ignored;
+  return equivalent(canonical(a, ignored), canonical(b, ignored), ignored);
+}
+
 std::string names_json(const std::set<std::string>& names) {
   std::string list;
   for (const std::string& name : names) list += (list.empty() ? "" : ",") + quote(name);
@@ -103,7 +109,7 @@ Result<Client> open_mirror(const Context& context) {
       return status;
   }
   // With the variable set, a daily update would otherwise find nothing new, ever.
-  if (arguments.prune || std::filesystem::equivalent(folder, to_path(arguments.out_dir), ignored)) {
+  if (arguments.prune || is_same_folder(folder, to_path(arguments.out_dir))) {
     return usage_error("To update a mirror or to prune takes the service, but " +
                        std::string(setting) + " reads a folder in its place. Add --mirror none.");
   }

@@ -25,7 +25,8 @@ std::optional<FileStamp> file_stamp(const std::filesystem::path& path) {
   const auto joined = [](DWORD high, DWORD low) { return std::int64_t{high} << 32 | low; };
   const FILETIME& written = facts.ftLastWriteTime;
   constexpr std::int64_t ticks_before_1970 = 116'444'736'000'000'000;
-  const std::int64_t ticks = joined(written.dwHighDateTime, written.dwLowDateTime) - ticks_before_1970;
+  const std::int64_t ticks =
+      joined(written.dwHighDateTime, written.dwLowDateTime) - ticks_before_1970;
   // Unsigned, since a program may set a time that is out of range.
   const auto nanoseconds = static_cast<std::int64_t>(static_cast<std::uint64_t>(ticks) * 100);
   return stamp_of(joined(facts.nFileSizeHigh, facts.nFileSizeLow), Duration(nanoseconds));
