@@ -7,8 +7,7 @@
 namespace dk = devknowledge;
 
 int main(int /*argc*/, char** argv) {
-  // Like its peer, it has the quota to itself.
-  const dk::Client client({.quota = dk::QuotaLimits{.headroom = false}});
+  const dk::Client client;
   std::vector<std::string> names;
   std::ifstream list(argv[1]);
   for (std::string name; std::getline(list, name);) names.push_back(name);

@@ -45,10 +45,10 @@ void add_process_benchmarks(const Setting& setting) {
     const std::string file = ' ' + setting.folder.write(name, list);
     add_command(name + "/hand_written", BENCH_MIRROR_HAND_WRITTEN + file, std::to_string(bytes));
     add_command(name + "/rest", BENCH_MIRROR + file, std::to_string(bytes));
-    add_command(name + "/tool_cached",
-                BENCH_TOOL " get --burst --store " + setting.folder.file("tool.db") +
-                    " >/dev/null --from" + file,
-                "");
+    add_command(
+        name + "/tool_cached",
+        BENCH_TOOL " get --store " + setting.folder.file("tool.db") + " >/dev/null --from" + file,
+        "");
   }
   const std::string compile = BENCH_COMPILER " -std=c++20 -O2 -o /dev/null -I" BENCH_SOURCE
                                              "/include -c " BENCH_SOURCE "/tests/bench/";

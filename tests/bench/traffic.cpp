@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "bench.hpp"
+#include "support/plain_loads.hpp"
 
 namespace devknowledge::bench {
 namespace {
@@ -101,6 +102,18 @@ void measure(benchmark::State& state, const Load& load,
   state.counters["per_request"] = static_cast<double>(latencies.count()) / requests;
 }
 
+void beside_a_plain_client(benchmark::State& state, const test::Load& load) {
+  const auto report = [&state](const std::string& client, const test::LoadOutcome& outcome) {
+    state.counters[client + "_s"] = std::chrono::duration<double>(outcome.took).count();
+    state.counters[client + "_requests"] = static_cast<double>(outcome.request_times.size());
+    if (outcome.failed() > 0) state.SkipWithError("A call failed.");
+  };
+  for ([[maybe_unused]] auto iteration : state) {
+    report("library", test::through_library(load));
+    report("plain", test::through_plain_client(load));
+  }
+}
+
 void queued_searches(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) {
     const testing::FakeService service({.built_in_corpus = false, .keep_log = false});
@@ -132,6 +145,12 @@ void add_traffic_benchmarks() {
         }
       }
     }
+  }
+  for (const auto& [name, load] : test::everyday_loads()) {
+    add("everyday/" + name,
+        [each = load](benchmark::State& state) { beside_a_plain_client(state, each); })
+        ->Iterations(1)
+        ->Repetitions(1);
   }
   add("queued_searches", queued_searches)
       ->Arg(20'000)

@@ -33,8 +33,9 @@ class Headroom {
   int always_free(Pace pace) const {
     const Duration gap = gap_for(pace);
     if (gap <= Duration::zero()) return limit_;
-    const auto kept = static_cast<int>((period_ + gap - Duration(1)) / gap);
-    return (std::max)(limit_ + 1 - kept, 1);
+    const auto kept =
+        static_cast<int>((std::min<Duration::rep>)((period_ + gap - Duration(1)) / gap, limit_));
+    return (std::max)(limit_ - kept + 1, 1);
   }
 
   /// How long a request must wait; less than zero if it could have gone earlier. `frees_in(k)` is

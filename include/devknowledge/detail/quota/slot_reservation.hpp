@@ -102,8 +102,8 @@ struct SlotReservation {
   Result<std::vector<Duration>> read_slots(Store& store) const {
     const int step = (window().limit - 1) / 100 + 1;
     std::vector<QuotaWindow> ladder;
-    for (int limit = 1; limit <= window().limit; limit += step)
-      ladder.push_back({window().key, limit});
+    for (int rung = 0; rung <= (window().limit - 1) / step; ++rung)
+      ladder.push_back({window().key, 1 + rung * step});
     const auto states = one_for_each(store.inspect(ladder), ladder.size());
     if (!states) return states.status();
     std::vector<Duration> slots;

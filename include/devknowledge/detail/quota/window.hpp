@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <deque>
+#include <limits>
 #include <span>
 
 #include "devknowledge/detail/base/moment.hpp"
@@ -37,7 +38,7 @@ QuotaReport make_report(bool anonymous, Usage usage) {
 }
 
 /// Stands for the limit of an address, until a refusal states it.
-inline constexpr int no_limit = 1'000'000;
+inline constexpr int no_limit = (std::numeric_limits<int>::max)();
 
 inline QuotaUsage usage_of(const WindowState& state, int limit) {
   if (limit == no_limit) return {.used = state.used, .frees_in = state.paused_for};
@@ -92,7 +93,7 @@ struct Window {
   // each minute: a step too far costs one refusal and a short wait.
   void recover(Moment now) {
     while (rate.limit < configured.limit && now.has_reached(limit_rises)) {
-      rate.limit += rate.limit / 10 + 1;
+      rate.limit += (std::min)(rate.limit / 10 + 1, configured.limit - rate.limit);
       limit_rises = limit_rises.plus(std::chrono::minutes(1));
     }
     if (rate.limit >= configured.limit) rate = configured;
