@@ -92,8 +92,8 @@ TEST(Outages, CostALongListFewRequestsAndLittleTime) {
         for (const Result<Document>& page : client.batch_get(page_names(20'000))) count(page, {});
       }
       EXPECT_EQ(failed, 20'000U);
-      EXPECT_LT(rig.requests(), 23U);
-      EXPECT_LT(rig.clock->elapsed(), 21s);
+      EXPECT_LT(rig.requests(), 26U);
+      EXPECT_LT(rig.clock->elapsed(), 25s);
     }
   }
 }

@@ -45,6 +45,7 @@ class Backoffs {
 
   /// Takes the waiters from their fetches for a while. Those that cannot wait so long fail.
   void hold(const Waiters& waiters, Duration wait, const Status& reason) {
+    if (waiters.empty()) return;
     const Instant start = context_.now();
     const Instant end = after(start, wait);
     for (const auto& waiter : waiters) {

@@ -9,27 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "devknowledge/detail/scheduler/backoffs.hpp"
-#include "devknowledge/detail/scheduler/name_searches.hpp"
+#include "devknowledge/detail/scheduler/outage.hpp"
 #include "devknowledge/detail/scheduler/remedy.hpp"
-#include "devknowledge/detail/scheduler/service_health.hpp"
 
 namespace devknowledge::detail {
-
-/// What one request asks for, and why.
-struct Batch {
-  enum class Purpose {
-    Work,
-    Test,     ///< It went alone, to see whether the service is up.
-    Control,  ///< The same, for something that has passed before and that nobody wants.
-  };
-
-  Fetches fetches{};
-  Purpose purpose = Purpose::Work;
-  std::optional<NameSearches::Search> search{};  ///< Set if it is a probe of that search.
-  bool without_mask = false;
-  bool sent_in_outage = false;
-};
 
 /// Acts on a reply: it gives the waiters their results, or applies the Remedy for a failure.
 class ReplyHandler {
@@ -42,9 +25,12 @@ class ReplyHandler {
         queue_(queue),
         searches_(searches),
         health_(health),
-        wake_(std::move(wake)),
         backoffs_(context, table,
-                  [this](const Waiters& waiters, Instant since) { resume(waiters, since); }) {}
+                  [this, wake = std::move(wake)](const Waiters& waiters, Instant since) {
+                    outage_.resume(waiters, since);
+                    wake();
+                  }),
+        outage_(context, table, queue, searches, health, backoffs_) {}
 
   void succeeded(Batch batch, const Request& request, Reply reply) {
     const std::shared_ptr<Fetch> first = batch.fetches.front();
@@ -95,7 +81,7 @@ class ReplyHandler {
       case Remedy::RetryOrFail:
         return retry_or_fail(asked, blame, failure, request);
       case Remedy::Outage:
-        return share_failure(batch, failure, request);
+        return outage_.share(batch, failure, request);
     }
   }
 
@@ -113,8 +99,7 @@ class ReplyHandler {
   /// Nobody is waiting any more.
   void stand_down() { backoffs_.clear(); }
 
-  /// While the service is down, its latest failure. Otherwise OK.
-  Status outage() const { return health_.is_down() && outage_ ? outage_->status : Status(); }
+  const Outage& outage() const { return outage_; }
 
  private:
   static std::vector<std::string> names_in(const Fetches& fetches) {
@@ -223,61 +208,13 @@ class ReplyHandler {
       fail_waiting(failure.status);
   }
 
-  // A test stands for all the bulk that waits, and for the calls that were waiting when it left.
-  void share_failure(const Batch& batch, const FailedAttempt& failure, const Request& request) {
-    outage_ = failure;
-    Waiters waiters = waiters_of(batch.fetches);
-    if (batch.purpose != Batch::Purpose::Work) {
-      searches_.call_off();
-      for (const auto& waiter : waiters_of(queue_.all())) {
-        if (waiter->rank.bulk || waiter->joined <= failure.started) waiters.push_back(waiter);
-      }
-    }
-    endure_outage(waiters, failure, &request);
-  }
-
-  // A list that is under way has much to lose, so it spends no attempts for the first six minutes.
-  void endure_outage(Waiters waiters, const FailedAttempt& failure, const Request* request) {
-    using std::chrono::seconds;
-    const Duration age = context_.now() - health_.failing_since();
-    for (const auto& waiter : waiters) waiter->suspicion = Suspicion::None;
-    const auto spends_attempt = [&](const auto& waiter) {
-      const std::shared_ptr<ListProgress>& list = waiter->call->list;
-      return !list || !list->under_way || age > std::chrono::minutes(6);
-    };
-    const auto first_patient =
-        std::stable_partition(waiters.begin(), waiters.end(), spends_attempt);
-    const Waiters patient(first_patient, waiters.end());
-    waiters.erase(first_patient, waiters.end());
-
-    const Duration hint = (std::min<Duration>)(failure.status.retry_after().value_or(seconds(0)),
-                                               std::chrono::minutes(1));
-    const Duration pause = std::clamp<Duration>(age / 2, seconds(1), seconds(15));
-    backoffs_.hold(patient, (std::max)(pause, hint), failure.status);
-    for (const auto& waiter : backoffs_.count_attempt(waiters, failure, request))
-      table_.settle(*waiter, as_outage(waiter->retrier->last()));
-  }
-
-  // Backoffs of one step end a little apart, and one test serves them all.
-  void resume(const Waiters& waiters, Instant backoff_began) {
-    const bool just_tested = health_.is_down() && outage_ && outage_->started > backoff_began &&
-                             context_.now() - outage_->ended < std::chrono::seconds(1);
-    if (just_tested) {
-      endure_outage(waiters, *outage_, nullptr);
-    } else {
-      for (const auto& waiter : waiters) table_.join(waiter);
-    }
-    wake_();
-  }
-
   const RequestContext& context_;
   FetchTable& table_;
   FetchQueue& queue_;
   NameSearches& searches_;
   ServiceHealth& health_;
-  const std::function<void()> wake_;
   Backoffs backoffs_;
-  std::optional<FailedAttempt> outage_;        // The latest failure while the service was down.
+  Outage outage_;
   Instant newest_success_ = (Instant::min)();  // When that request left.
 };
 

@@ -179,7 +179,7 @@ class Scheduler {
     if (waiter.retrier) return waiter.retrier->last();
     if (waiter.fetch != nullptr && waiter.fetch->request != nullptr)
       return waiter.fetch->request->stalled(".");
-    if (Status outage = replies_.outage(); !outage.ok()) return outage;
+    if (Status outage = replies_.outage().status(); !outage.ok()) return outage;
     if (Status quota = gate_.obstacle(); !quota.ok()) return quota;
     return flights_.newest() != nullptr ? flights_.newest()->stalled(".") : Status();
   }
