@@ -21,6 +21,7 @@ constexpr std::string_view to_string(QuotaGroup value) {
 }
 
 /// A project's quota, in requests. The defaults are Google's published ones. Each is at least 1.
+/// A client without credentials has no project, so these limits do not apply to it.
 struct QuotaLimits {
   int documents = 100;  ///< In a window; one request carries up to 20 documents.
   int search = 100;     ///< In a window.
@@ -35,7 +36,7 @@ struct QuotaLimits {
 
 /// The state of one limit.
 struct QuotaUsage {
-  int limit = 0;  ///< 0 when pacing is off.
+  int limit = 0;  ///< 0 when pacing is off, or no limit is known.
   int used = 0;
   int left = 0;         ///< 0 during a pause after a refusal.
   Duration frees_in{};  ///< Until `left` next rises; zero if nothing is used.

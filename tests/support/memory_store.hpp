@@ -13,7 +13,7 @@
 
 namespace devknowledge::test {
 
-/// A Store as a user would write one, with only the required members. Unlike SQLite and Redis, it
+/// A Store as a user would write one, with a shared quota. Unlike SQLite and Redis, it
 /// can run on a fake clock.
 class MemoryStore : public Store {
  public:
