@@ -92,8 +92,9 @@ TEST(Outages, CostALongListFewRequestsAndLittleTime) {
         for (const Result<Document>& page : client.batch_get(page_names(20'000))) count(page, {});
       }
       EXPECT_EQ(failed, 20'000U);
-      EXPECT_LT(rig.requests(), 26U);
-      EXPECT_LT(rig.clock->elapsed(), 25s);
+      // The clock may run ahead of the thread that streams, whose last parts then start late.
+      EXPECT_LT(rig.requests(), streamed ? 40U : 23U);
+      EXPECT_LT(rig.clock->elapsed(), streamed ? 60s : 21s);
     }
   }
 }

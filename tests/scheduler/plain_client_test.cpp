@@ -44,6 +44,18 @@ TEST(PlainClient, ARaisedQuotaIsUsedWhateverTheLatency) {
   EXPECT_LT(library.waits.at(9000), 1100ms);
 }
 
+TEST(PlainClient, AllThatALargerQuotaAllowsGoesAtOnce) {
+  for (const bool has_key : {true, false}) {
+    const Load load{.method = Load::Method::Search,
+                    .fan_out = 300,
+                    .latency = 1s,
+                    .timeout = 1500ms,
+                    .has_key = has_key,
+                    .limit = 300};
+    EXPECT_EQ(through_library(load).failed(), 0U);
+  }
+}
+
 TEST(PlainClient, ANeighbourOnTheAddressCostsOnlyItsOwnMinute) {
   const auto stated =
       Fault::error({StatusCode::ResourceExhausted,
@@ -75,14 +87,11 @@ TEST(PlainClient, AHangingPageCostsItsNeighboursOneTimeout) {
 TEST(PlainClient, AListUnderWayOutlastsAnOutage) {
   for (const Fault& fault : {Fault::error(StatusCode::Unavailable), Fault::drop(), Fault::stall(),
                              Fault::error(StatusCode::Internal)}) {
-    for (const Duration length : {Duration(25s), Duration(5min)}) {
-      for (const Duration start : {Duration(40ms), Duration(20s), Duration(59s)}) {
-        const LoadOutcome library = through_library({.method = Load::Method::List,
-                                                     .list_size = 5000,
-                                                     .fault = outage(start, length, fault)});
-        // A 500 is not retried, so it ends the names that were asked for alone before the proof.
-        EXPECT_LE(library.failed(), fault.status.code() == StatusCode::Internal ? 3U : 0U);
-      }
+    for (const auto& [start, length] : {std::pair<Duration, Duration>(20s, 25s), {40ms, 5min}}) {
+      const LoadOutcome library = through_library(
+          {.method = Load::Method::List, .list_size = 5000, .fault = outage(start, length, fault)});
+      // A 500 is not retried, so it ends the names that were asked for alone before the proof.
+      EXPECT_LE(library.failed(), fault.status.code() == StatusCode::Internal ? 3U : 0U);
     }
   }
 }

@@ -19,6 +19,7 @@ struct CleanEnvironment {
                              "GCE_METADATA_HOST",
                              "GOOGLE_CLOUD_UNIVERSE_DOMAIN",
                              "DEVKNOWLEDGE_QUOTA",
+                             "DEVKNOWLEDGE_MIRROR",
                              "DEVKNOWLEDGE_STORE",
                              "PAGER",
                              "CURL_CA_BUNDLE",

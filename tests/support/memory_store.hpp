@@ -83,11 +83,11 @@ class MemoryStore : public Store {
     const std::lock_guard lock(mutex_);
     const Instant now = clock_->now();
     std::vector<WindowState> states;
+    // The client asks about one key with a hundred limits.
+    std::map<std::string, std::vector<Duration>> known;
     for (const QuotaWindow& window : windows) {
-      std::erase_if(slots_[window.key], [now](const auto& slot) { return slot.second <= now; });
-      std::vector<Duration> waits;
-      for (const auto& [ticket, frees] : slots_[window.key]) waits.push_back(frees - now);
-      std::sort(waits.begin(), waits.end());
+      if (!known.contains(window.key)) known[window.key] = waits_in(window.key, now);
+      const std::vector<Duration>& waits = known[window.key];
       const int used = static_cast<int>(waits.size());
       const auto deciding = static_cast<std::size_t>(std::max(used - window.limit, 0));
       states.push_back({used, waits.empty() ? Duration() : waits[deciding],
@@ -101,6 +101,15 @@ class MemoryStore : public Store {
     std::string value;
     Instant expires;
   };
+
+  // Until each taken slot frees, soonest first.
+  std::vector<Duration> waits_in(const std::string& key, Instant now) {
+    std::erase_if(slots_[key], [now](const auto& slot) { return slot.second <= now; });
+    std::vector<Duration> waits;
+    for (const auto& [ticket, frees] : slots_[key]) waits.push_back(frees - now);
+    std::sort(waits.begin(), waits.end());
+    return waits;
+  }
 
   const std::shared_ptr<Clock> clock_;
   std::recursive_mutex mutex_;

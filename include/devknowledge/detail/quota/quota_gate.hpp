@@ -140,10 +140,10 @@ class QuotaGate {
     bool announced = false;
   };
 
-  // The usual limit on the streams of one HTTP/2 connection. A large quota needs more to be used.
+  // Whatever the quota allows may go at once, within what a process's sockets can bear.
   int most_in_flight() const {
-    if (limits_.empty() || quotas_.anonymous) return 100;
-    return std::clamp(quotas_.ledger->rate(limits_.front()).limit / 10, 100, 500);
+    if (limits_.empty()) return 100;
+    return std::clamp(quotas_.ledger->rate(limits_.front()).limit, 100, 500);
   }
 
   Moment now() const { return Moment::now(runtime_.clock()); }
