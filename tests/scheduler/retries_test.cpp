@@ -160,6 +160,19 @@ TEST(Retries, CallsForOnePageKeepTheirOwnPolicies) {
   EXPECT_EQ(rig.requests(), 2U);
 }
 
+TEST(Retries, ACallMayComeBackToAPageThatAnotherStillWaitsFor) {
+  const Rig rig(4, {.latency = 50ms});
+  rig.clock->pause();
+  rig.service.script(raw(503, ""));
+  rig.service.script(Fault::delay(2s));
+  const Client client(rig.options);
+  auto hasty = client.batch_get_async(page_names(4), CallOptions().retry(no_retry));
+  auto patient = client.batch_get_async(page_names(4));
+  rig.clock->advance(1min);
+  EXPECT_THAT(hasty.get().value(), Each(IsOk()));
+  EXPECT_THAT(patient.get().value(), Each(IsOk()));
+}
+
 TEST(Retries, AfterItsLastTryACallFailsAtOnceWithTheLastCause) {
   const Rig rig;
   rig.service.script(raw(503, error_body(503)), 9);

@@ -62,6 +62,7 @@ class Simulation {
     CallOptions options;
     options.stop_token(record.stop.get_token()).cache(static_cast<CacheMode>(below(3)));
     options.priority(static_cast<Priority>(below(3)));
+    if (stormy_ && below(4) == 0) options.retry(ExponentialBackoff{.max_attempts = 1});
     if (stormy_ && below(150) == 0) outage_ends_ = rig_.clock->now() + 1s * below(90);
     if (below(3) == 0) {
       const Duration timeout = 1ms * below(below(2) ? 2000 : 200'000);

@@ -45,6 +45,7 @@ struct Waiter {
   Rank rank;
 
   Fetch* fetch = nullptr;  ///< Null during a backoff.
+  std::size_t place = 0;   ///< In the `waiters` of the fetch that it joined last.
   Instant joined{};
   std::shared_ptr<const Retrier> retrier{};  ///< Shared by those that have failed together.
   Suspicion suspicion = Suspicion::None;

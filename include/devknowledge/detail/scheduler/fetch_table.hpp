@@ -41,7 +41,7 @@ class FetchTable {
     if (fetch->state == Fetch::State::Queued) queue_.remove(*fetch);
     waiter->fetch = fetch.get();
     waiter->joined = clock_.now();
-    fetch->waiters.push_back(waiter);
+    enlist(waiter, *fetch);
     ++fetch->open;
     fetch->rank = is_new ? waiter->rank : (std::min)(fetch->rank, waiter->rank);
     fetch->deadline = (std::min)(fetch->deadline, waiter->call->deadline);
@@ -118,12 +118,19 @@ class FetchTable {
     }
     if (is_done(fetch)) return;
     queue_.remove(*fetch);
-    fetch->waiters = waiters_of({fetch});
     fetch->deadline = next_deadline;
     queue_.add(*fetch);
   }
 
  private:
+  // After a backoff a waiter may find its old fetch, which others have kept and which still lists
+  // it.
+  static void enlist(const std::shared_ptr<Waiter>& waiter, Fetch& fetch) {
+    if (waiter->place < fetch.waiters.size() && fetch.waiters[waiter->place] == waiter) return;
+    waiter->place = fetch.waiters.size();
+    fetch.waiters.push_back(waiter);
+  }
+
   std::shared_ptr<Fetch> find_or_create(const Waiter& waiter) {
     const ClientCall& call = *waiter.call;
     const std::shared_ptr<Lane> lane = lane_for(call);
