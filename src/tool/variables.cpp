@@ -1,5 +1,6 @@
 #include "variables.hpp"
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <iostream>
 #include <string>
@@ -10,11 +11,14 @@
 namespace devknowledge::tool {
 namespace {
 
-bool refers_to_itself(const std::string& name) {
+// Windows has one variable for "https_proxy" and "HTTPS_PROXY", so letter case does not count.
+bool refers_to_itself(const std::string& variable) {
+  const std::string name = CLI::detail::to_lower(variable);
   const std::array forms{'$' + name,           "${" + name + '}',
                          "${" + name + ":-}",  "${env:" + name + '}',
                          "{env:" + name + '}', '%' + name + '%'};
-  return std::find(forms.begin(), forms.end(), read_variable(name.c_str())) != forms.end();
+  const std::string value = CLI::detail::to_lower(read_variable(variable.c_str()));
+  return std::find(forms.begin(), forms.end(), value) != forms.end();
 }
 
 }  // namespace

@@ -143,7 +143,7 @@ struct DrawnLoad {
   void draw_calls() {
     using enum Load::Method;
     load.limit = one_of({20, 100, 100, 100, 300});
-    const auto requests = static_cast<std::size_t>(load.limit * (one_in(5) ? 2 : 1));
+    const auto requests = static_cast<std::size_t>(load.limit) * (one_in(5) ? 2U : 1U);
     load.method = one_of({Get, Get, Get, List, Search});
     load.callers = one_of<std::size_t>({1, 1, 1, 2, 3, 4, 8});
     load.fan_out = one_of<std::size_t>({1, 1, 1, 2, 3, 5, 12, 30});

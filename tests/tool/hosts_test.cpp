@@ -64,7 +64,7 @@ TEST_F(Tool, TheServerTakesAVariablesOwnPlaceholderForNotSet) {
       variables.emplace_back(name, std::string(opening).append(name).append(closing));
     }
     const Finished got = run({"mcp", "--endpoint", server.url(), "--store", "none"}, get_tea);
-    EXPECT_THAT(got, ::testing::FieldsAre(0, HasSubstr("Brew tea"),
+    ASSERT_THAT(got, ::testing::FieldsAre(0, HasSubstr("Brew tea"),
                                           HasSubstr("not set: DEVELOPERKNOWLEDGE_API_KEY, ")));
     EXPECT_THAT(service.requests().back().headers,
                 Not(::testing::Contains(::testing::Key("x-goog-api-key"))));

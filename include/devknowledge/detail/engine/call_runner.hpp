@@ -95,7 +95,8 @@ class CallRunner {
     for (std::size_t i = 0; i < call->items.size(); ++i) {
       if (!call->is_open(i)) continue;
       const Item& item = call->items[i];
-      const Status last = item.waiter != nullptr ? scheduler_of(*call).leave(item) : Status();
+      Status last;
+      if (item.waiter != nullptr) last = schedulers_.at(quota_group(call->query)).leave(item);
       // The items of a long list share one error.
       if (error.ok() || last.message() != obstacle.message()) {
         obstacle = last;
