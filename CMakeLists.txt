@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22...3.27)
 get_directory_property(devknowledge_parents_cache CACHE_VARIABLES)
-project(devknowledge VERSION 0.2.0 LANGUAGES CXX
+project(devknowledge VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "C++ client for Google's Developer Knowledge API")
 
 option(DEVKNOWLEDGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

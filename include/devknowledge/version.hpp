@@ -5,6 +5,6 @@
 namespace devknowledge {
 
 /// The library's version, as major.minor.patch.
-inline constexpr std::string_view version = "0.2.0";
+inline constexpr std::string_view version = "0.3.0";
 
 }  // namespace devknowledge
