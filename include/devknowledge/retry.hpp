@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "devknowledge/clock.hpp"
-#include "devknowledge/detail/base/on_stop.hpp"
 #include "devknowledge/detail/base/retrier.hpp"
+#include "devknowledge/on_stop.hpp"
 #include "devknowledge/result.hpp"
 #include "devknowledge/retry_policy.hpp"
 

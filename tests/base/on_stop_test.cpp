@@ -1,4 +1,4 @@
-#include "devknowledge/detail/base/on_stop.hpp"
+#include "devknowledge/on_stop.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <optional>
 #include <thread>
 
-namespace devknowledge::detail {
+namespace devknowledge {
 namespace {
 
 TEST(OnStop, RunsOnceWhetherTheStopComesBeforeOrAfter) {
@@ -47,4 +47,4 @@ TEST(OnStop, MayEndWhileAnotherThreadRequestsTheStop) {
 }
 
 }  // namespace
-}  // namespace devknowledge::detail
+}  // namespace devknowledge

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "devknowledge/call_options.hpp"
-#include "devknowledge/detail/base/on_stop.hpp"
 #include "devknowledge/observer.hpp"
+#include "devknowledge/on_stop.hpp"
 #include "devknowledge/query.hpp"
 #include "devknowledge/runtime.hpp"
 

@@ -1,17 +1,21 @@
 #pragma once
 
+#include "devknowledge/detail/base/begin_header.hpp"
+
 #include <functional>
 #include <memory>
 #include <mutex>
 #include <stop_token>
 #include <utility>
 
-namespace devknowledge::detail {
+namespace devknowledge {
 
-/// As std::stop_callback: runs an action when a stop is requested, and never after its own end.
+/// Runs an action once when a stop is requested, on the thread that requests it, or in the
+/// constructor if the stop came first. The destructor waits for an action that is running, and none
+/// runs after it. The action must not throw.
 ///
-/// To destroy a std::stop_callback while another thread runs it waits on a semaphore, and MinGW's
-/// can miss its signal. So once a stop is requested, that thread destroys the callback itself.
+/// It stands in for std::stop_callback, whose destructor can hang with MinGW GCC 12 if another
+/// thread is running the callback.
 class OnStop {
  public:
   OnStop(std::stop_token token, std::function<void()> action) : token_(std::move(token)) {
@@ -26,6 +30,7 @@ class OnStop {
   OnStop(const OnStop&) = delete;
   OnStop& operator=(const OnStop&) = delete;
 
+  // Once a stop is requested, fire() destroys the callback, so that no thread has to wait for it.
   ~OnStop() {
     std::unique_lock lock(state_->mutex);
     state_->action = nullptr;
@@ -54,4 +59,6 @@ class OnStop {
   const std::shared_ptr<State> state_ = std::make_shared<State>();
 };
 
-}  // namespace devknowledge::detail
+}  // namespace devknowledge
+
+#include "devknowledge/detail/base/end_header.hpp"
