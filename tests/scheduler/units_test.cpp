@@ -7,8 +7,9 @@
 #include <random>
 
 #include "devknowledge/detail/quota/headroom.hpp"
+#include "devknowledge/detail/runtime/loop.hpp"
 #include "devknowledge/detail/scheduler/bad_name_search.hpp"
-#include "devknowledge/detail/scheduler/fetch_queue.hpp"
+#include "devknowledge/detail/scheduler/fetch_table.hpp"
 #include "devknowledge/detail/scheduler/service_health.hpp"
 
 namespace devknowledge::detail {
@@ -69,6 +70,31 @@ TEST(FetchQueue, InteractiveFetchesGoFirstAndListsTakeTurns) {
   for (const auto& fetch : queue.all()) order += fetch->key;
   EXPECT_EQ(order, "XYa1b2c3");
   EXPECT_EQ(queue.last_interactive()->key + queue.first_bulk()->key, "Ya");
+}
+
+TEST(FetchTable, AWaiterThatComesBackForAFreshCopyDoesNotTakeThePlaceOfItsOldFetch) {
+  const auto clock = std::make_shared<Clock>();
+  Loop loop(clock, nullptr);
+  Monitor monitor(nullptr);
+  StoreLink no_store(loop, monitor, nullptr);
+  Cache cache({}, "scope", loop, monitor, no_store);
+  FetchQueue queue;
+  FetchTable table(queue, cache, *clock);
+  const auto wait_for_page = [&](CacheMode mode) {
+    const auto call = std::make_shared<ClientCall>(ClientCall{
+        .query = DocumentsQuery(), .options = CallOptions().cache(mode), .items = {{"page"}}});
+    return table.add(call, 0, queue.next_rank(Flow::Interactive, 0));
+  };
+  const auto returning = wait_for_page(CacheMode::Refresh);
+  const auto staying = wait_for_page(CacheMode::Use);
+  const auto old_fetch = staying->fetch->shared_from_this();
+
+  table.step_back(*returning);
+  table.move(*old_fetch, Fetch::State::Sent);
+  table.join(returning);
+  table.move(*old_fetch, Fetch::State::Queued);
+
+  EXPECT_EQ(queue.all(), (Fetches{old_fetch, returning->fetch->shared_from_this()}));
 }
 
 TEST(ServiceHealth, OnlyNamesThatFailAloneOrTheControlProveAnOutage) {

@@ -24,11 +24,13 @@ struct Fetch;
 using Fetches = std::vector<std::shared_ptr<Fetch>>;
 using Waiters = std::vector<std::shared_ptr<Waiter>>;
 
-/// A place in the queue. Lower goes first.
+/// A place in the queue. Lower goes first, and no two fetches have the same.
 struct Rank {
   bool bulk = false;
   std::uint64_t turn = 0;
   std::uint64_t sequence = 0;
+  /// How many fetches its waiter has joined. One that it left for a backoff keeps the earlier rank.
+  std::uint64_t joins = 0;
 
   // NOLINTNEXTLINE(modernize-use-nullptr): it mistakes the comparison with 0 for a pointer's
   auto operator<=>(const Rank&) const = default;

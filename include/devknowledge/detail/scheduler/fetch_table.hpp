@@ -41,6 +41,7 @@ class FetchTable {
     if (fetch->state == Fetch::State::Queued) queue_.remove(*fetch);
     waiter->fetch = fetch.get();
     waiter->joined = clock_.now();
+    ++waiter->rank.joins;
     enlist(waiter, *fetch);
     ++fetch->open;
     fetch->rank = is_new ? waiter->rank : (std::min)(fetch->rank, waiter->rank);
