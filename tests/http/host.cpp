@@ -48,6 +48,25 @@ void use_static(const dk::Client& client) {
   say(search(client));
 }
 
+// The callback holds the last copy of the client, and is still running when main() returns.
+void dropped_by_callback() {
+  struct Witness final : dk::Observer {
+    ~Witness() override { say("ended"); }
+  };
+  static std::latch answered(1);
+  std::stop_source stop;
+  {
+    const dk::Client client({.observer = std::make_shared<Witness>()});
+    client.search_page_async("hang", dk::CallOptions().stop_token(stop.get_token()))
+        .then([client](const dk::Result<dk::SearchPage>& /*page*/) {
+          answered.count_down();
+          std::this_thread::sleep_for(50ms);
+        });
+  }
+  stop.request_stop();
+  answered.wait();
+}
+
 void broken_pipes() {
   std::signal(SIGPIPE, SIG_DFL);
   {
@@ -162,6 +181,7 @@ int main() {
   const std::map<std::string, void (*)()> scenarios{
       {"made_early", [] { use_static(*made_early); }},
       {"assigned_later", [] { use_static(assigned_later.emplace()); }},
+      {"dropped_by_callback", dropped_by_callback},
       {"broken_pipes", broken_pipes},
       {"own_curl", own_curl},
       {"first_clients", first_clients},

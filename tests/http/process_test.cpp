@@ -58,6 +58,10 @@ TEST_F(Process, ExitsCleanlyWithAClientAtNamespaceScope) {
   EXPECT_THAT(run("assigned_later"), ElementsAre("OK", "OK"));
 }
 
+TEST_F(Process, ExitWaitsForAClientThatItsLastCallbackDrops) {
+  EXPECT_THAT(run("dropped_by_callback"), ElementsAre("ended"));
+}
+
 TEST_F(Process, TheApplicationMayCleanUpItsOwnCurl) {
   EXPECT_THAT(run("own_curl"), ElementsAre("OK"));
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "devknowledge/detail/engine/store_lookups.hpp"
+#include "devknowledge/detail/platform/process.hpp"
 #include "devknowledge/detail/scheduler/scheduler.hpp"
 
 namespace devknowledge::detail {
@@ -112,6 +113,7 @@ class CallRunner {
     call.on_stop.reset();
     calls_.erase(&call);
     serve_stale(cache_, call);
+    const DelayExit until_the_callback_is_gone;
     std::exchange(call.done, nullptr)(call.items);
   }
 

@@ -31,6 +31,16 @@ bool& on_worker_thread();
 /// thread, or at exit.
 void join_later(std::thread thread);
 
+/// While one lives, exit() waits for it, for up to a second. A callback may tell main() that it is
+/// done and only then drop the last copy of its client, whose thread must still be joined.
+class DelayExit {
+ public:
+  DelayExit();
+  DelayExit(const DelayExit&) = delete;
+  DelayExit& operator=(const DelayExit&) = delete;
+  ~DelayExit();
+};
+
 /// Never destroys `object`: it came through fork(), and touching it would harm the parent.
 template <class T>
 void abandon(std::unique_ptr<T> object) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
 #include <memory>
-#include <mutex>
+#include <thread>
 #include <utility>
 
 #include "devknowledge/detail/platform/process.hpp"
@@ -9,27 +12,6 @@
 
 // The part of process.hpp that is the same on every system.
 namespace devknowledge::detail {
-
-class EndingThread {
- public:
-  ~EndingThread() { replace(nullptr); }
-
-  void replace(std::unique_ptr<std::thread> next) {
-    std::unique_lock lock(mutex_);
-    std::unique_ptr<std::thread> previous = std::exchange(thread_, std::move(next));
-    const bool ours = std::exchange(forks_, fork_count()) == fork_count();
-    lock.unlock();
-    if (!previous) return;
-    if (ours && previous->get_id() != std::this_thread::get_id()) return previous->join();
-    // A parent's thread does not exist here, and a thread that called exit() never ends.
-    abandon(std::move(previous));
-  }
-
- private:
-  std::mutex mutex_;
-  std::unique_ptr<std::thread> thread_;
-  unsigned forks_ = 0;
-};
 
 bool& on_event_loop() {
   thread_local bool flag = false;
@@ -41,9 +23,55 @@ bool& on_worker_thread() {
   return flag;
 }
 
-void join_later(std::thread thread) {
-  static EndingThread ending;
-  ending.replace(std::make_unique<std::thread>(std::move(thread)));
-}
+// What exit() must see to. It has no destructor, because a client may end while statics do.
+class ExitDuties {
+ public:
+  static void delay() {
+    [[maybe_unused]] static const int registered = std::atexit(perform);
+    ++delays_;
+  }
+
+  static void end_delay() { --delays_; }
+
+  static void join_later(std::thread thread) {
+    replace_ending(std::make_unique<Ending>(Ending{std::move(thread), fork_count()}));
+    // A handler that is registered while the process exits still runs.
+    if (!join_is_due_.exchange(true)) static_cast<void>(std::atexit(perform));
+  }
+
+ private:
+  struct Ending {
+    std::thread thread;
+    unsigned forks;
+  };
+
+  static void perform() {
+    // A callback that has called exit() never returns.
+    const int own_delays = on_event_loop() ? 1 : 0;
+    const auto limit = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+    while (delays_ > own_delays && std::chrono::steady_clock::now() < limit)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    join_is_due_ = false;
+    replace_ending(nullptr);
+  }
+
+  static void replace_ending(std::unique_ptr<Ending> next) {
+    std::unique_ptr<Ending> previous(ending_.exchange(next.release()));
+    if (!previous) return;
+    const bool is_parents = previous->forks != fork_count();
+    const bool is_this_thread = previous->thread.get_id() == std::this_thread::get_id();
+    if (is_parents || is_this_thread) return abandon(std::move(previous));
+    previous->thread.join();
+  }
+
+  static inline std::atomic<int> delays_ = 0;
+  static inline std::atomic<Ending*> ending_ = nullptr;
+  static inline std::atomic<bool> join_is_due_ = false;
+};
+
+void join_later(std::thread thread) { ExitDuties::join_later(std::move(thread)); }
+
+DelayExit::DelayExit() { ExitDuties::delay(); }
+DelayExit::~DelayExit() { ExitDuties::end_delay(); }
 
 }  // namespace devknowledge::detail
