@@ -32,9 +32,25 @@ macro(devknowledge_part name description)
   endforeach()
 endmacro()
 
+# A static library's symbols are hidden, so that a plugin which links it does not export them, unless
+# CMAKE_CXX_VISIBILITY_PRESET asks otherwise. A shared library's are exported whatever that says, as
+# the headers mark nothing for export.
+function(devknowledge_set_visibility target)
+  if(BUILD_SHARED_LIBS)
+    set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
+  elseif(NOT CMAKE_CXX_VISIBILITY_PRESET)
+    set_target_properties(${target} PROPERTIES
+      CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  endif()
+endfunction()
+
 # The settings of every target that is compiled here.
 function(devknowledge_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
+  get_target_property(type ${target} TYPE)
+  if(NOT type STREQUAL "EXECUTABLE")
+    devknowledge_set_visibility(${target})
+  endif()
   if(WIN32)
     target_compile_definitions(${target} PRIVATE NOMINMAX _CRT_SECURE_NO_WARNINGS)
     target_compile_options(${target} PRIVATE "$<IF:$<BOOL:${MSVC}>,/utf-8;/bigobj,-Wa$<COMMA>-mbig-obj>")

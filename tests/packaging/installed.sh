@@ -22,6 +22,18 @@ configure build -DCOMPONENTS="$(IFS=';' && echo "${components[*]}")"
 cmake --build build --parallel "$jobs"
 prints '^Both found https://' "$emulator" build/two_plugins
 
+# A plugin exports nothing that it takes from our static libraries. What is left are the inline
+# functions that its own source used.
+archives=$(find moved -name 'libdevknowledge*.a')
+if [[ -n $archives && $(uname) == Linux ]]; then
+  exported() { nm -DC --defined-only "$1" | { grep devknowledge || true; }; }
+  $CXX -shared -o whole.so -Wl,-z,muldefs,--whole-archive $archives -Wl,--no-whole-archive
+  prints 'devknowledge::Client::get' nm -C whole.so
+  [[ -z $(exported whole.so) ]] || fail "the libraries export $(exported whole.so | head)"
+  count=$(exported build/libfirst.so | wc -l)
+  ((count < 100)) || fail "a plugin exports $count of our symbols"
+fi
+
 pc_folder=$(dirname "$(find "$work/moved" -name devknowledge.pc)")
 export PKG_CONFIG_PATH=$pc_folder${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 version=$(pkg-config --modversion devknowledge)

@@ -6,7 +6,7 @@ if(devknowledge_absent_FOUND OR TARGET nlohmann_json::nlohmann_json)
   message(FATAL_ERROR "The package brought more than it has or needs.")
 endif()
 
-# Each holds the core if that is static. One hides it, and the other exports it.
+# Each holds the core if that is static. The second also hides all of its static libraries.
 foreach(name first second)
   add_library(${name} SHARED plugin.cpp)
   target_compile_definitions(${name} PRIVATE PLUGIN=${name})
