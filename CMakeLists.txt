@@ -1,6 +1,18 @@
 cmake_minimum_required(VERSION 3.22...3.27)
+set(devknowledge_this_version 0.3.0)
+
+# When two dependencies of one program each add a copy of us, the first copy serves both.
+if(TARGET devknowledge)
+  get_target_property(devknowledge_first_version devknowledge VERSION)
+  if(devknowledge_first_version VERSION_LESS devknowledge_this_version)
+    message(WARNING " devknowledge ${devknowledge_first_version} was added first, and is used in "
+                    "place of this ${devknowledge_this_version}. Add the newer copy first.")
+  endif()
+  return()
+endif()
+
 get_directory_property(devknowledge_parents_cache CACHE_VARIABLES)
-project(devknowledge VERSION 0.3.0 LANGUAGES CXX
+project(devknowledge VERSION ${devknowledge_this_version} LANGUAGES CXX
         DESCRIPTION "C++ client for Google's Developer Knowledge API")
 
 option(DEVKNOWLEDGE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -31,5 +43,8 @@ endif()
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Reference.cmake)
 else()
+  include(cmake/Subproject.cmake)
+  devknowledge_report_picked_up()
+  cmake_language(DEFER DIRECTORY ${CMAKE_SOURCE_DIR} CALL devknowledge_check_add_ons ${CMAKE_SOURCE_DIR})
   devknowledge_restore_cache(${devknowledge_parents_cache})
 endif()

@@ -3,7 +3,7 @@
 # Declares the option DEVKNOWLEDGE_<name> (ON, OFF or AUTO) and sets devknowledge_<name> to whether
 # that part is built. AUTO builds it if every package after NEEDS is found; ON fails without them.
 # Each item after NEEDS is "target:arguments of find_package". DEFAULT is AUTO at top level and OFF
-# in a subproject, unless it is given.
+# in a subproject, unless it is given. What AUTO took is noted for devknowledge_report_picked_up().
 macro(devknowledge_part name description)
   cmake_parse_arguments(_part "" "DEFAULT" "NEEDS" ${ARGN})
   if(NOT DEFINED _part_DEFAULT)
@@ -30,6 +30,11 @@ macro(devknowledge_part name description)
       set(devknowledge_${name} OFF)
     endif()
   endforeach()
+  if(devknowledge_${name} AND _part_NEEDS AND DEVKNOWLEDGE_${name} STREQUAL "AUTO")
+    list(POP_FRONT _package _package_name)
+    list(APPEND devknowledge_picked_up ${_package_name})
+    list(APPEND devknowledge_refusals -DDEVKNOWLEDGE_${name}=OFF)
+  endif()
 endmacro()
 
 # A static library's symbols are hidden, so that a plugin which links it does not export them, unless
@@ -98,18 +103,4 @@ function(devknowledge_library name)
     target_link_libraries(${target} PUBLIC devknowledge)
   endif()
   set_property(TARGET devknowledge APPEND PROPERTY DEVKNOWLEDGE_LIBRARIES ${target})
-endfunction()
-
-# Takes out of the cache what project() and the searches for dependencies put there. It would steer
-# a parent's own searches, and give our version to a parent that has none. The arguments name the
-# entries that the parent had.
-function(devknowledge_restore_cache)
-  get_directory_property(entries CACHE_VARIABLES)
-  list(REMOVE_ITEM entries ${ARGN})
-  list(FILTER entries EXCLUDE REGEX "^(DEVKNOWLEDGE|devknowledge|FETCHCONTENT)_")
-  # These belong to any language that was first enabled here, and to the install folders.
-  list(FILTER entries EXCLUDE REGEX "^CMAKE_([^HP]|PLATFORM)")
-  foreach(entry IN LISTS entries)
-    unset(${entry} CACHE)
-  endforeach()
 endfunction()

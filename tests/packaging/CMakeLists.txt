@@ -16,6 +16,7 @@ devknowledge_packaging_test(BuildingBlocksLinkNothingAndWrongFieldsDoNotCompile 
 devknowledge_packaging_test(EveryBlockInTheDocsCompiles docs.sh once)
 devknowledge_packaging_test(TheInstallRecipeNeedsNoNinja recipe.sh once)
 devknowledge_packaging_test(AParentIsLeftAsItWas subdirectory.sh once)
+devknowledge_packaging_test(TwoDependenciesMayBothVendorUs vendored_twice.sh once)
 
 if(TARGET with_emulator)
   set(emulator $<TARGET_FILE:with_emulator>)

@@ -1,0 +1,3 @@
+vendor(${FIRST})
+add_library(first INTERFACE)
+target_link_libraries(first INTERFACE devknowledge::devknowledge)
