@@ -109,7 +109,7 @@ struct Structure;
 /// size, except that md4c 0.4 is slow on one paragraph of many thousands of lines with links.
 class Page {
  public:
-  /// Bytes that are not UTF-8 become U+FFFD.
+  /// Bytes that are not UTF-8 become U+FFFD, and a CR that ends a line by itself becomes LF.
   explicit Page(std::string markdown);
 
   const std::string& text() const;

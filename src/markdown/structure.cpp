@@ -118,6 +118,15 @@ class BlockReader : public IgnoresEvents {
   std::size_t table_begin_ = 0;
 };
 
+// Markdown ends a line at a lone CR too. With a line feed in its place, nothing else here needs to
+// know that, and every offset stays as it is.
+std::string without_lone_returns(std::string text) {
+  for (std::size_t at = text.find('\r'); at != text.npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+  return text;
+}
+
 // Some tabs are written twice over, as "### Go" right above "### Go".
 bool repeats_last_heading(const Structure& page, const std::string& title) {
   return !page.blocks.empty() && page.blocks.back().kind == Block::Kind::Heading &&
@@ -140,7 +149,7 @@ void add_block(Structure& page, Block block, std::string_view written_title) {
 
 }  // namespace
 
-Structure::Structure(std::string markdown) : text(as_utf8(std::move(markdown))) {
+Structure::Structure(std::string markdown) : text(without_lone_returns(as_utf8(std::move(markdown)))) {
   BlockReader reader(text);
   read_events(text, reader);
   anchors = std::move(reader.anchors);

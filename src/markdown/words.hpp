@@ -130,7 +130,8 @@ inline Signs signs_at(std::string_view text) {
 }
 
 /// Calls `visit` with each word of UTF-8 `text`. The targets of links are not words. A character of
-/// three bytes is a word by itself, as it is a dash, a quote, or of a script without spaces.
+/// three or four bytes is a word by itself, as it is a dash, a quote, an emoji, or of a script
+/// without spaces.
 template <class Visit>
 void for_each_word(std::string_view text, Visit visit) {
   const auto is_wide = [](char c) { return static_cast<unsigned char>(c) >= 0xe0; };
@@ -141,8 +142,9 @@ void for_each_word(std::string_view text, Visit visit) {
       visit(signs.word);
       at = begin + signs.size;
     } else if (is_wide(text[begin])) {
-      visit(text.substr(begin, 3));
-      at += 2;
+      const std::size_t size = static_cast<unsigned char>(text[begin]) >= 0xf0 ? 4 : 3;
+      visit(text.substr(begin, size));
+      at = begin + size;
     } else if (is_word_byte(text[begin])) {
       while (at < text.size() && is_word_byte(text[at]) && !is_wide(text[at])) ++at;
       visit_with_parts(text.substr(begin, at - begin), visit);

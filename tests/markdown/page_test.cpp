@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <random>
 
 #include "devknowledge/markdown.hpp"
@@ -66,6 +67,20 @@ TEST(Outline, IsTheSameWithCrlfAndAByteOrderMark) {
   const Page page("\xef\xbb\xbf# A\r\n\r\ntext\r\n\r\n## B\r\nmore\r\n");
   EXPECT_EQ(page.outline(), "- A\n  - B\n");
   EXPECT_EQ(section_text(page, "b"), "## B\r\nmore\r\n");
+}
+
+TEST(Outline, IsTheSameWhereLinesEndInACarriageReturnAlone) {
+  std::string old_mac = guide;
+  std::replace(old_mac.begin(), old_mac.end(), '\n', '\r');
+  EXPECT_EQ(Page(old_mac).text(), guide);
+  EXPECT_EQ(Page(old_mac).sections(), Page(guide).sections());
+  EXPECT_EQ(Page("# A\n\n## B\rtext\r## C\r\n").outline(), "- A\n  - B\n  - C\n");
+}
+
+TEST(Sections, AreGuessedByAWordThatTouchesAnEmoji) {
+  const std::vector<SectionLink> guesses = Page("## Build\n\n## 🚀Deploy\n").guess("#deploying");
+  ASSERT_EQ(guesses.size(), 1U);
+  EXPECT_THAT(guesses.front().headings, ElementsAre("🚀Deploy"));
 }
 
 TEST(Sections, AreFoundByTitlePathFragmentOrUrl) {
