@@ -93,6 +93,16 @@ class FilterParser {
     return text.ends_with(pattern);
   }
 
+  template <class Field, class Value>
+  static bool compares(const Field& field, std::string_view symbol, const Value& value) {
+    if (symbol == "=") return matches(field, value);
+    if (symbol == "!=") return !matches(field, value);
+    if (symbol == "<") return field < value;
+    if (symbol == "<=") return field <= value;
+    if (symbol == ">") return field > value;
+    return field >= value;
+  }
+
   template <class Field>
   Predicate compare(Field Document::*field, std::initializer_list<std::string_view> symbols) {
     for (const std::string_view symbol : symbols) {
@@ -100,8 +110,7 @@ class FilterParser {
       const auto value = literal(Field());
       if (!value) return {};
       return [field, symbol, value](const Document& document) {
-        if (matches(document.*field, *value)) return symbol != "!=" && symbol.back() == '=';
-        return symbol == "!=" || symbol.front() == (document.*field < *value ? '<' : '>');
+        return compares(document.*field, symbol, *value);
       };
     }
     return fail("an operator that this field has");

@@ -65,6 +65,12 @@ Result<Document> from_json_file(const std::string& text) {
   return Status(StatusCode::NotFound, "The file does not hold a page as JSON.");
 }
 
+Result<Document> page_in(std::string_view path, std::string text, bool is_saved_by_mirror) {
+  if (is_json_path(path)) return from_json_file(text);
+  if (is_saved_by_mirror) return from_saved_markdown(std::move(text));
+  return from_markdown(text);
+}
+
 void add_missing_fields(const Document& known, Document& page) {
   if (page.uri.empty()) page.uri = known.uri;
   if (page.title.empty()) page.title = known.title;
@@ -115,9 +121,7 @@ Result<Document> Folder::read(const std::string& path) const {
   if (!text) return text.status();
   const std::string name = name_for(path);
   const Catalog& catalog = is_json_path(path) ? json_ : markdown_;
-  Result<Document> page = is_json_path(path)             ? from_json_file(*text)
-                          : catalog.pages.contains(name) ? from_saved_markdown(std::move(*text))
-                                                         : from_markdown(*text);
+  Result<Document> page = page_in(path, std::move(*text), catalog.pages.contains(name));
   if (page) add_missing_fields(catalog.fields_of(name), *page);
   return named(std::move(page), name);
 }

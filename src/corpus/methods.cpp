@@ -32,7 +32,9 @@ Result<std::size_t> page_start(const SearchQuery& query) {
 
 Result<std::vector<DocumentChunk>> find_filtered(const FindPassages& find, const std::string& text,
                                                  const std::string& filter, std::size_t limit) {
-  if (Status status = check_field("filter", filter); !filter.empty() && !status.ok()) return status;
+  if (!filter.empty()) {
+    if (Status status = check_field("filter", filter); !status.ok()) return status;
+  }
   const Result<Predicate> predicate = FilterParser::parse(filter);
   if (!predicate) return predicate.status();
   return find(text, *predicate, limit);

@@ -24,7 +24,10 @@ Json scalar(std::string_view text) {
   }
   if (text.size() < 2 || text.front() != '\'' || text.back() != '\'') return text;
   std::string value;
-  for (std::size_t i = 1; i + 1 < text.size(); i += text[i] == '\'' ? 2U : 1U) value += text[i];
+  for (std::size_t i = 1; i + 1 < text.size(); ++i) {
+    value += text[i];
+    if (text[i] == '\'') ++i;  // A quote inside is written twice.
+  }
   return value;
 }
 

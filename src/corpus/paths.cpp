@@ -2,7 +2,7 @@
 
 #include <array>
 #include <cstdio>
-#include <utility>
+
 #ifdef _WIN32
 #include <regex>
 #endif
@@ -44,7 +44,12 @@ std::string escape_segment(std::string_view segment, std::size_t risky_dot) {
   for (std::size_t i = 0; i < segment.size(); ++i) {
     const char c = segment[i];
     const bool inside_character = (static_cast<unsigned char>(c) & 0xc0U) == 0x80;
-    if (entry.size() >= (inside_character ? 240U : 230U)) path += std::exchange(entry, "") + "%/";
+    // An entry may have 255 bytes. It ends between characters, unless the text is not UTF-8.
+    const std::size_t full_size = inside_character ? 240 : 230;
+    if (entry.size() >= full_size) {
+      path += entry + "%/";
+      entry.clear();
+    }
     const bool plain = is_plain(c) && i != risky_dot && !(c == '.' && entry.empty()) &&
                        !is_changed_by_system(segment, i);
     if (plain) {
@@ -64,8 +69,8 @@ std::string path_of(std::string_view name, std::string_view extension) {
   for (std::size_t slash = name.find('/'); slash != name.npos; slash = name.find('/')) {
     // The folder for "a.md/b" must not take the place of the file for "a".
     const std::string_view folder = name.substr(0, slash);
-    path +=
-        escape_segment(folder, folder.ends_with(extension) ? folder.rfind('.') : name.npos) + '/';
+    const std::size_t risky_dot = folder.ends_with(extension) ? folder.rfind('.') : folder.npos;
+    path += escape_segment(folder, risky_dot) + '/';
     name.remove_prefix(slash + 1);
   }
   return path + escape_segment(name, name.npos).append(extension);

@@ -13,6 +13,11 @@
 namespace devknowledge::testing {
 namespace {
 
+struct ScriptedFault {
+  Fault fault;
+  std::size_t times_left;
+};
+
 Result<Payer> authenticate(const ServiceOptions& options, const Query& query,
                            const Headers& headers) {
   for (const auto& [name, value] : headers) {
@@ -58,10 +63,14 @@ struct FakeService::State {
 
   Fault next_fault(const Query& query) {
     if (down) return {};
-    // The hook runs from a second handle, because it may replace itself.
-    if (faults.empty()) return hook ? (*std::shared_ptr(hook))(query) : Fault();
-    Fault fault = faults.front().first;
-    if (--faults.front().second == 0) faults.pop_front();
+    if (faults.empty()) {
+      const auto running_hook = hook;  // Kept alive, because it may replace itself.
+      return running_hook ? (*running_hook)(query) : Fault();
+    }
+    ScriptedFault& next = faults.front();
+    Fault fault = next.fault;
+    --next.times_left;
+    if (next.times_left == 0) faults.pop_front();
     return fault;
   }
 
@@ -81,7 +90,7 @@ struct FakeService::State {
   std::recursive_mutex mutex;  // Recursive for the hook's sake.
   Library library;
   std::optional<QuotaMeter> meter;
-  std::deque<std::pair<Fault, std::size_t>> faults;
+  std::deque<ScriptedFault> faults;
   std::shared_ptr<std::function<Fault(const Query&)>> hook;
   std::vector<LoggedRequest> log;
   bool down = false;
@@ -141,7 +150,7 @@ std::vector<std::string> FakeService::names() const {
 
 void FakeService::script(const Fault& fault, std::size_t times) const {
   const std::lock_guard lock(state_->mutex);
-  if (times > 0) state_->faults.emplace_back(fault, times);
+  if (times > 0) state_->faults.push_back({fault, times});
 }
 
 void FakeService::on_request(std::function<Fault(const Query&)> hook) const {

@@ -41,7 +41,9 @@ class HttpConnection final : httplib::Server {
 
   void run() {
     bool closing = false;
-    while (!closing && take_request_line() && process(*this, closing) && act()) {
+    while (!closing && take_request_line()) {
+      if (!process(*this, closing)) return;
+      if (!act()) return;
     }
   }
 
@@ -113,7 +115,10 @@ class HttpConnection final : httplib::Server {
     if (kind == Kind::Drop) return false;
     std::string& output = stream_.output;
     if (kind == Kind::Raw) output = raw_bytes(reply_.fault.response);
-    if (kind == Kind::CutOff) output.resize((output.find("\r\n\r\n") + 4 + output.size()) / 2);
+    if (kind == Kind::CutOff) {
+      const std::size_t head_size = output.find("\r\n\r\n") + 4;
+      output.resize(head_size + (output.size() - head_size) / 2);
+    }
     // After a request that the library refused by itself, the next one's start is not known.
     return stream_.flush() && kind != Kind::CutOff && reply_.response.status != 0;
   }

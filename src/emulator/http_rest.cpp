@@ -1,10 +1,8 @@
-#include <curl/curl.h>
-
 #include <algorithm>
-#include <memory>
 
 #include "devknowledge/classifier.hpp"
 #include "devknowledge/detail/json/codec.hpp"
+#include "devknowledge/utf8.hpp"
 #include "errors.hpp"
 #include "http_front.hpp"
 
@@ -15,13 +13,6 @@ using detail::Json;
 
 enum class Method { Get, BatchGet, Search, Answer };
 
-std::string unescape(const std::string& text) {
-  int size = 0;
-  const std::unique_ptr<char, decltype(&curl_free)> plain(
-      curl_easy_unescape(nullptr, text.c_str(), static_cast<int>(text.size()), &size), curl_free);
-  return plain ? std::string(plain.get(), static_cast<std::size_t>(size)) : "";
-}
-
 // Google's front end leaves an escaped slash in a path as it is.
 std::string unescape_path(std::string_view path) {
   std::string guarded;
@@ -29,7 +20,7 @@ std::string unescape_path(std::string_view path) {
     guarded += path[i];
     if (detail::lower(path.substr(i, 3)) == "%2f") guarded += "25";
   }
-  return unescape(guarded);
+  return percent_decoded(guarded);
 }
 
 // Keeps order and repeats. Names lose a leading '$', and are in snake_case.
@@ -38,13 +29,12 @@ Headers parse_form(std::string form) {
   Headers pairs;
   for (std::size_t start = 0, end = 0; start < form.size(); start = end + 1) {
     end = std::min(form.find('&', start), form.size());
-    const std::string pair = form.substr(start, end - start) + '=';
+    const std::string pair = form.substr(start, end - start);
     const std::size_t equals = pair.find('=');
-    std::string name = detail::snake_case(unescape(pair.substr(0, equals)));
+    std::string name = detail::snake_case(percent_decoded(pair.substr(0, equals)));
     if (name.starts_with('$')) name.erase(0, 1);
-    if (!name.empty()) {
-      pairs.emplace_back(name, unescape(pair.substr(equals + 1, pair.size() - equals - 2)));
-    }
+    const std::string value = equals == pair.npos ? "" : percent_decoded(pair.substr(equals + 1));
+    if (!name.empty()) pairs.emplace_back(name, value);
   }
   return pairs;
 }
@@ -70,7 +60,8 @@ bool takes(Method method, const std::string& name) {
   if (method == Method::Search) {
     return is_one_of(name, {"query", "filter", "page_size", "page_token"});
   }
-  return name == "view" ? method != Method::Answer : name == "names" && method == Method::BatchGet;
+  if (method == Method::BatchGet) return is_one_of(name, {"view", "names"});
+  return method == Method::Get && name == "view";
 }
 
 template <class Mask>

@@ -1,20 +1,21 @@
 #include "library.hpp"
 
-#include <algorithm>
 #include <utility>
+
+#include "../text/lines.hpp"
 
 namespace devknowledge::testing {
 namespace {
 
-// The first line of `text` that is or is not a Markdown heading, without its marks.
-std::string_view first_line(std::string_view text, bool heading) {
+enum class LineKind { Heading, Other };
+
+// The first line of that kind in Markdown `text`, without a heading's marks.
+std::string_view first_line(std::string_view text, LineKind wanted) {
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::string_view line = take_line(text);
+    const LineKind kind = line.starts_with('#') ? LineKind::Heading : LineKind::Other;
     const std::size_t start = line.find_first_not_of("# \t\r");
-    if (start != line.npos && line.starts_with('#') == heading) {
-      return detail::trim(line.substr(start));
-    }
+    if (kind == wanted && start != line.npos) return line.substr(start);
   }
   return {};
 }
@@ -26,7 +27,7 @@ DocumentChunk chunk_of(const SearchIndex::Hit& hit) {
 }
 
 void quote(const DocumentChunk& chunk, Answer& answer) {
-  const std::string_view line = first_line(chunk.content, false);
+  const std::string_view line = first_line(chunk.content, LineKind::Other);
   const std::size_t stop = line.find(". ");
   const std::string_view sentence = line.substr(0, stop == line.npos ? stop : stop + 1);
   if (!answer.text.empty()) answer.text += ' ';
@@ -37,7 +38,7 @@ void quote(const DocumentChunk& chunk, Answer& answer) {
 
 void Library::add(Document document, Timestamp now) {
   corpus::fill_in(document);
-  if (document.title.empty()) document.title = first_line(document.content, true);
+  if (document.title.empty()) document.title = first_line(document.content, LineKind::Heading);
   if (document.title.empty()) document.title = document.name.substr(document.name.rfind('/') + 1);
   if (document.update_time == Timestamp()) {
     document.update_time = std::chrono::floor<std::chrono::seconds>(now);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "../corpus/filter_parser.hpp"
+#include "devknowledge/utf8.hpp"
 
 namespace devknowledge::testing {
 
@@ -75,9 +76,7 @@ class SearchIndex {
     for (const std::string_view gap : {"\n\n", " "}) {
       if (const std::size_t at = window.rfind(gap); at != window.npos) return at + gap.size();
     }
-    std::size_t size = longest;
-    while (size > 1 && detail::is_continuation(text[size])) --size;
-    return size;
+    return std::max<std::size_t>(utf8_prefix(text, longest).size(), 1);
   }
 
   template <class Visit>

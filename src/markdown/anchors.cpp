@@ -20,9 +20,11 @@ std::string attribute_in(std::string_view tag, std::string_view name) {
   for (std::size_t at = tag.find('='); at != tag.npos; at = tag.find('=', at + 1)) {
     const std::string_view before = trimmed(tag.substr(0, at));
     if (before.size() <= name.size()) continue;
-    const std::string_view key = before.substr(before.size() - name.size() - 1);
-    if (key[0] > ' ' && key[0] != ':') continue;
-    if (!std::equal(key.begin() + 1, key.end(), name.begin(), same_letter)) continue;
+    const std::string_view key = before.substr(before.size() - name.size());
+    // "data-id" is not "id". A colon opens a list such as "{:id=limits}".
+    const char before_key = before[before.size() - name.size() - 1];
+    if (before_key > ' ' && before_key != ':') continue;
+    if (!std::equal(key.begin(), key.end(), name.begin(), same_letter)) continue;
     std::string_view value = trimmed(tag.substr(at + 1));
     const bool is_quoted = value.starts_with('"') || value.starts_with('\'');
     const std::string_view endings = is_quoted ? value.substr(0, 1) : " \t\r\n/}";

@@ -35,14 +35,19 @@ std::optional<std::uint32_t> code_point_of(std::string_view name) {
 
 void append_utf8(std::string& text, std::uint32_t code) {
   const auto append = [&text](std::uint32_t byte) { text += static_cast<char>(byte); };
+  const auto append_six_bits = [&](unsigned shift) { append(0x80U | ((code >> shift) & 0x3fU)); };
   if (code < 0x80) return append(code);
-  unsigned continuations = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const std::uint32_t lead = code < 0x800 ? 0xc0 : code < 0x10000 ? 0xe0 : 0xf0;
-  append(lead | code >> (6 * continuations));
-  while (continuations > 0) {
-    --continuations;
-    append(0x80U | (code >> (6 * continuations) & 0x3fU));
+  if (code < 0x800) {
+    append(0xc0U | (code >> 6U));
+  } else if (code < 0x10000) {
+    append(0xe0U | (code >> 12U));
+    append_six_bits(6);
+  } else {
+    append(0xf0U | (code >> 18U));
+    append_six_bits(12);
+    append_six_bits(6);
   }
+  append_six_bits(0);
 }
 
 }  // namespace

@@ -63,7 +63,8 @@ class Nester {
     samples.back().push_back(index);
     labels_.insert(title(index));
     const std::optional<std::size_t> parent = page_.headings[index].parent;
-    page_.sections[index].level = std::clamp(parent ? page_.sections[*parent].level + 1 : 0, 3, 6);
+    const int parent_level = parent ? page_.sections[*parent].level : 0;
+    page_.sections[index].level = std::clamp(parent_level + 1, 3, 6);
   }
 
   void add_heading(std::size_t index) {

@@ -86,8 +86,9 @@ std::string OneLanguage::note(const std::function<bool(Span)>& is_shown) const {
 std::size_t OneLanguage::note_room() const {
   if (left_out_.empty()) return 0;
   const std::string longest = note([](Span /*kept*/) { return true; });
-  if (longest.find(list_cut) == longest.npos) return 2 + longest.size();
-  return 2 + list_start.size() + max_list_bytes + list_cut.size() + list_end.size();
+  constexpr std::size_t line_breaks = 2;
+  if (longest.find(list_cut) == longest.npos) return line_breaks + longest.size();
+  return line_breaks + list_start.size() + max_list_bytes + list_cut.size() + list_end.size();
 }
 
 }  // namespace devknowledge::markdown

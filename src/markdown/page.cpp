@@ -13,11 +13,12 @@ namespace {
 
 constexpr std::size_t max_next_best = 4;
 constexpr double fair_share_of_best = 0.2;
-// For ExcerptRequest::best_only.
+
+// These three are for ExcerptRequest::best_only.
 constexpr std::size_t max_best_bytes = 6000;
-constexpr std::size_t short_text_bytes =
-    3000;  // Choosing would save less than a second call costs.
 constexpr double good_share_of_best = 0.45;
+// A text this short is given whole, since to choose would save less than a second call costs.
+constexpr std::size_t short_text_bytes = 3000;
 
 // A label such as "Example" is no use without the block after it.
 std::size_t end_of_thought(const Selection& selection, std::size_t first) {

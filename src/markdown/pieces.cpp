@@ -29,8 +29,10 @@ Frame frame_of(Block::Kind kind, std::string_view text) {
   if (kind != Block::Kind::HtmlTable || first_row_end == text.npos) return {};
   const bool has_header = text.substr(0, first_row_end).find("</th>") != text.npos;
   const std::size_t last_row_end = text.rfind("</tr>") + std::string_view("</tr>").size();
-  return {std::min(text.find("<tr", has_header ? first_row_end : 0), last_row_end),
-          text.size() - last_row_end - (text.substr(last_row_end).starts_with('\n') ? 1 : 0)};
+  const std::size_t first_body_row = text.find("<tr", has_header ? first_row_end : 0);
+  std::string_view after_rows = text.substr(last_row_end);
+  if (after_rows.starts_with('\n')) after_rows.remove_prefix(1);
+  return {std::min(first_body_row, last_row_end), after_rows.size()};
 }
 
 class Cutter {

@@ -27,9 +27,8 @@ constexpr double least_share_of_best = 0.12;
 // A word of grammar may be rare in one page, and still says little.
 bool is_grammar(std::string_view term) {
   constexpr std::string_view words =
-      " a about an and are as at be by can do for from how i if in information into is it learn "
-      "more my "
-      "of on or see that the this to use what when which with you your ";
+      "a about an and are as at be by can do for from how i if in information into is it learn "
+      "more my of on or see that the this to use what when which with you your";
   static const std::vector<std::string> stems = [words] {
     std::vector<std::string> all;
     for_each_word(words, [&all](std::string_view word) { all.push_back(stem(word)); });

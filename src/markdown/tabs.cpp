@@ -61,6 +61,7 @@ class TabFinder {
   const std::string& title(std::size_t index) const { return page_.sections[index].title; }
   int level(std::size_t index) const { return page_.sections[index].level; }
   bool has_tab_level(std::size_t index) const { return level(index) == 3 || level(index) == 5; }
+  // An index of `count_` or more stands for no heading.
   bool is_tab(std::size_t index) const { return index < count_ && page_.headings[index].tab; }
   bool follows_tab(std::size_t index) const { return index > 0 && is_tab(before_[index]); }
 

@@ -136,7 +136,8 @@ template <class Visit>
 void for_each_word(std::string_view text, Visit visit) {
   const auto is_wide = [](char c) { return static_cast<unsigned char>(c) >= 0xe0; };
   for (std::size_t at = 0; at < text.size();) {
-    const std::size_t begin = at++;
+    const std::size_t begin = at;
+    ++at;
     if (text[begin] == ' ') continue;
     if (const Signs signs = signs_at(text.substr(begin)); signs.size > 0) {
       visit(signs.word);

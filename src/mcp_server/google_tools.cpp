@@ -16,7 +16,10 @@ ToolReply error_reply(const Status& status) {
 // An object that ends with a list. `items` are JSON, and `start` is all up to the list's bracket.
 ToolReply json_reply(std::string start, const std::vector<std::string>& items) {
   start += '[';
-  for (const std::string& item : items) start.append(&item == items.data() ? "" : ",").append(item);
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) start += ',';
+    start += items[i];
+  }
   return {.text = as_utf8(std::move(start)) + "]}", .is_structured = true};
 }
 

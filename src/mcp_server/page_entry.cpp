@@ -34,7 +34,8 @@ std::string list_item(const SectionLink& section) {
   // A numbered fragment belongs to a title that the page repeats, and that says little alone.
   const std::vector<std::string>& titles = section.headings;
   const bool is_repeat = section.fragment.back() >= '0' && section.fragment.back() <= '9';
-  const std::string parent = is_repeat && titles.size() > 1 ? titles.end()[-2] + " > " : "";
+  const std::string parent =
+      is_repeat && titles.size() > 1 ? titles[titles.size() - 2] + " > " : "";
   const std::size_t kilobytes = (section.bytes + 500) / 1000;
   const std::string size = kilobytes < 2 ? "" : " (" + std::to_string(kilobytes) + " KB)";
   return "- " + parent + titles.back() + size + ": " + section.fragment + '\n';
@@ -53,8 +54,7 @@ std::string list_of(const std::string& title, const std::vector<SectionLink>& se
 std::string footer_for(const Excerpt& part, const markdown::ExcerptRequest& request) {
   if (part.matched) {
     return "[These parts match the query. For others, pass \"section\", \"language\", "
-           "\"max_bytes\" "
-           "or a gap's \"offset\".]\n";
+           "\"max_bytes\" or a gap's \"offset\".]\n";
   }
   if (!part.next_offset) return {};
   const bool unmatched = !request.query.empty() && !request.offset;
@@ -91,8 +91,8 @@ PageEntry::PageEntry(const ToolCall& call, const std::string& name, Result<Docum
   const bool fragment_fits = url_.size() + place.fragment.size() <= max_url_bytes;
   start_ = "==> " + (has_title ? as_line(fetched->title, 100) + " | " : "") + url_ +
            (fragment_fits ? place.fragment : "") + " <==\n" + notes_ + parents_line(place);
-  full_body_ =
-      body(body_ == Body::Outline && !call.outline ? max_unasked_bytes : markdown::unlimited);
+  const bool is_unasked_outline = body_ == Body::Outline && !call.outline;
+  full_body_ = body(is_unasked_outline ? max_unasked_bytes : markdown::unlimited);
 }
 
 std::string PageEntry::text(std::size_t max_bytes) const {

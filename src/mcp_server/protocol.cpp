@@ -15,8 +15,9 @@ namespace {
 using Respond = std::function<void(const Response&)>;
 
 constexpr const char* stateless_revision = "2026-07-28";
-constexpr std::array revisions{stateless_revision, "2025-11-25", "2025-06-18", "2025-03-26",
-                               "2024-11-05"};
+constexpr const char* last_handshake_revision = "2025-11-25";
+constexpr std::array revisions{stateless_revision, last_handshake_revision, "2025-06-18",
+                               "2025-03-26", "2024-11-05"};
 constexpr std::size_t max_batch_size = 100;
 // Each costs far more memory than its one byte.
 constexpr std::ptrdiff_t max_brackets = 100'000;
@@ -136,7 +137,7 @@ class Exchange {
       const std::string asked = text_of(member(params_, "protocolVersion"));
       result = introduction();
       result["protocolVersion"] =
-          is_supported(asked) && asked != stateless_revision ? asked : revisions[1];
+          is_supported(asked) && asked != stateless_revision ? asked : last_handshake_revision;
       result["serverInfo"] = identity();
     } else if (method_ == "server/discover") {
       result = cacheable(introduction());

@@ -72,11 +72,16 @@ class Session {
   };
 
   void work() {
-    while (!input_ended_) tasks_.take()();
+    while (!input_ended_) run_next_task();
     finish_within(options_.closing_wait);
     gave_up_ = true;
     for (auto& [id, stop] : stops_) stop.request_stop();
-    while (pages_held_ > 0) tasks_.take()();
+    while (pages_held_ > 0) run_next_task();
+  }
+
+  void run_next_task() {
+    const TaskQueue::Task task = tasks_.take();
+    task();
   }
 
   // Only idle time counts, so calls that need nothing more from the service are all served.

@@ -11,6 +11,7 @@
 namespace devknowledge::mirror {
 
 using Database = detail::SqliteDatabase;
+using detail::text_in;
 
 /// Each release may cut pages and words in its own way.
 inline std::string index_version() { return "1 " + std::string(version); }
@@ -35,12 +36,6 @@ inline constexpr std::int64_t ids_for_each_page = std::int64_t{1} << 24;
 constexpr std::int64_t first_chunk_of(std::int64_t page) { return page * ids_for_each_page; }
 constexpr std::int64_t page_of(std::int64_t chunk) { return chunk / ids_for_each_page; }
 /// @}
-
-inline std::string text_in(sqlite3_stmt* row, int column) {
-  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(row, column));
-  if (bytes == nullptr) return {};
-  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(row, column))};
-}
 
 inline void fail_as_damaged(Database& database) {
   database.fail({StatusCode::DataLoss, "The mirror's index is damaged."});

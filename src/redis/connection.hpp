@@ -62,12 +62,17 @@ class RedisConnection {
     if (forks_ != fork_count()) return inherited_store();
     const std::lock_guard lock(mutex_);
     const NoSigpipe guard;
-    const Status status = socket_ && !socket_->stale() ? Status() : connect();
-    auto replies = status.ok() ? exchange(pipeline) : status;
+    if (!socket_ || socket_->stale()) {
+      if (Status status = connect(); !status.ok()) {
+        socket_.reset();
+        return status;
+      }
+    }
+    auto replies = exchange(pipeline);
     // An error reply drops the connection too. The server may have become a replica, and a new
     // connection may reach the new primary.
     const bool full = replies.status().code() == StatusCode::ResourceExhausted;
-    if (!status.ok() || (!replies && !full)) socket_.reset();
+    if (!replies && !full) socket_.reset();
     return replies;
   }
 
@@ -92,8 +97,8 @@ class RedisConnection {
 
   /// Marks an unused prefix as ours. A server that is out of memory refuses a script's SET unless
   /// the script has written already, and it always allows DEL. So the script deletes first.
-  /// The second key is unused. A cluster refuses it here, as it would refuse the quota's keys
-  /// later.
+  /// The second key is there only so that a cluster refuses the script now, as it would refuse the
+  /// quota's keys later.
   Status check_marker() {
     constexpr std::string_view script = R"(
       local kind = redis.call('TYPE', KEYS[1]).ok
@@ -163,12 +168,16 @@ class RedisConnection {
           name_ +
               " runs in cluster mode, which is not supported. Use a server with cluster mode off."};
     }
-    const StatusCode code = contains(text, "OOM ")       ? StatusCode::ResourceExhausted
-                            : text.starts_with("NOPERM") ? StatusCode::PermissionDenied
-                            : text.starts_with("ERR")    ? StatusCode::FailedPrecondition
-                                                         : StatusCode::Unavailable;
-    const bool echo = !url_.password.empty() && contains(text, url_.password);
-    return {code, name_ + (echo ? " refused a command." : " answered: " + excerpt(text))};
+    const bool quotes_password = !url_.password.empty() && contains(text, url_.password);
+    return {code_of_refusal(text),
+            name_ + (quotes_password ? " refused a command." : " answered: " + excerpt(text))};
+  }
+
+  static StatusCode code_of_refusal(std::string_view text) {
+    if (contains(text, "OOM ")) return StatusCode::ResourceExhausted;
+    if (text.starts_with("NOPERM")) return StatusCode::PermissionDenied;
+    if (text.starts_with("ERR")) return StatusCode::FailedPrecondition;
+    return StatusCode::Unavailable;
   }
 
   const RedisUrl url_;

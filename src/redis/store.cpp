@@ -138,6 +138,7 @@ class RedisStore final : public Store {
   /// Runs `command` once on each cached entry, a page at a time, and returns its answers.
   Result<std::vector<long long>> for_each_entry(std::string_view command) {
     std::string pattern;
+    // The prefix may hold characters that a pattern treats specially, so all are escaped.
     for (const char c : cache_key("")) pattern += {'\\', c};
     pattern += '*';
     std::vector<long long> answers;

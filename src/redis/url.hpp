@@ -49,6 +49,29 @@ class RedisParameters {
   std::multimap<std::string, std::string> values_;
 };
 
+/// A URL of any scheme, as libcurl splits it.
+class RedisUrlParts {
+ public:
+  explicit RedisUrlParts(const std::string& text)
+      : valid_(!has_control(text) && curl_url_set(url_.get(), CURLUPART_URL, text.c_str(),
+                                                  CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK) {}
+
+  /// Empty if the URL has no such part.
+  std::string get(CURLUPart which, unsigned flags = 0) {
+    char* value = nullptr;
+    if (curl_url_get(url_.get(), which, &value, flags) == CURLUE_URLDECODE) valid_ = false;
+    const std::unique_ptr<char, decltype(&curl_free)> owner(value, curl_free);
+    return value != nullptr ? value : "";
+  }
+
+  /// Whether the URL, and each part so far, could be read.
+  bool valid() const { return valid_; }
+
+ private:
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), curl_url_cleanup};
+  bool valid_;
+};
+
 /// The error does not repeat the URL, any part of which may be a misplaced password.
 inline Result<RedisUrl> parse_redis_url(std::string_view text) {
   const Status bad = invalid(
@@ -61,24 +84,16 @@ inline Result<RedisUrl> parse_redis_url(std::string_view text) {
   const std::size_t path_start = whole.find('/', std::string_view("unix://").size());
   if (socket && path_start != std::string::npos) whole.insert(path_start, "socket");
 
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
-  bool valid = !has_control(whole) && curl_url_set(url.get(), CURLUPART_URL, whole.c_str(),
-                                                   CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK;
-  const auto part = [&url, &valid](CURLUPart which, unsigned flags = 0) {
-    char* value = nullptr;
-    if (curl_url_get(url.get(), which, &value, flags) == CURLUE_URLDECODE) valid = false;
-    const std::unique_ptr<char, decltype(&curl_free)> owner(value, curl_free);
-    return std::string(value != nullptr ? value : "");
-  };
-  const std::string scheme = part(CURLUPART_SCHEME);
-  const std::string host = part(CURLUPART_HOST);
-  const std::string port = part(CURLUPART_PORT);
-  const std::string path = part(CURLUPART_PATH, CURLU_URLDECODE);
-  RedisParameters parameters(part(CURLUPART_QUERY));
+  RedisUrlParts url(whole);
+  const std::string scheme = url.get(CURLUPART_SCHEME);
+  const std::string host = url.get(CURLUPART_HOST);
+  const std::string port = url.get(CURLUPART_PORT);
+  const std::string path = url.get(CURLUPART_PATH, CURLU_URLDECODE);
+  RedisParameters parameters(url.get(CURLUPART_QUERY));
   RedisUrl result{.tls = scheme == "rediss" || scheme == "valkeys",
                   .address = socket ? path : host + ':' + (port.empty() ? "6379" : port),
-                  .user = part(CURLUPART_USER, CURLU_URLDECODE),
-                  .password = part(CURLUPART_PASSWORD, CURLU_URLDECODE)};
+                  .user = url.get(CURLUPART_USER, CURLU_URLDECODE),
+                  .password = url.get(CURLUPART_PASSWORD, CURLU_URLDECODE)};
   // As for redis-cli, a lone word before the @ is a password.
   if (result.password.empty() && !contains(whole, ":@")) result.user.swap(result.password);
 
@@ -91,7 +106,7 @@ inline Result<RedisUrl> parse_redis_url(std::string_view text) {
     result.ca_file = parameters.take("ca_file");
     result.client_certificate_file = parameters.take("client_certificate_file");
   }
-  if (!valid || !known || contains(whole, "#") || !parameters.all_taken() ||
+  if (!url.valid() || !known || contains(whole, "#") || !parameters.all_taken() ||
       database.value_or(-1) < 0) {
     return bad;
   }

@@ -20,6 +20,13 @@ struct Blob {
   std::string_view bytes;
 };
 
+/// The bytes of a TEXT or BLOB column.
+inline std::string text_in(sqlite3_stmt* row, int column) {
+  const auto* bytes = static_cast<const char*>(sqlite3_column_blob(row, column));
+  if (bytes == nullptr) return {};
+  return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(row, column))};
+}
+
 /// A SQLite connection that keeps its first error and does nothing after it, so that a run of
 /// statements needs one check. It is used by one thread at a time.
 class SqliteDatabase {

@@ -70,7 +70,8 @@ inline Result<std::unique_ptr<SqliteDatabase>> open_store_file(const std::filesy
   }
   // SQLite does not wait for the lock that the change to WAL needs. Processes that start together
   // also queue behind the first one's writes to disk, so opening gets longer than a call does.
-  const Instant deadline = after(after(std::chrono::steady_clock::now(), timeout), timeout);
+  const Instant usual_deadline = after(std::chrono::steady_clock::now(), timeout);
+  const Instant deadline = after(usual_deadline, timeout);
   Status status = set_up(*database, name);
   while (status.code() == StatusCode::DeadlineExceeded &&
          std::chrono::steady_clock::now() < deadline) {

@@ -39,10 +39,8 @@ class SqliteStore final : public Store {
     std::vector<std::optional<std::string>> values;
     const Status status = use([&] {
       for (const std::string& key : keys) {
-        const auto read = [&value = values.emplace_back()](sqlite3_stmt* row) {
-          const auto* bytes = static_cast<const char*>(sqlite3_column_blob(row, 0));
-          value.emplace(std::string_view(bytes, std::size_t(sqlite3_column_bytes(row, 0))));
-        };
+        std::optional<std::string>& value = values.emplace_back();
+        const auto read = [&value](sqlite3_stmt* row) { value = text_in(row, 0); };
         database_->row("SELECT value FROM entries WHERE key = ? AND expires_at > ?", read, key,
                        epoch_milliseconds());
       }
