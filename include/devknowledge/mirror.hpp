@@ -53,7 +53,8 @@ struct Report {
   std::size_t dead_links = 0;
   std::size_t unchecked = 0;  ///< Left for the next run.
   Duration oldest{};          ///< The greatest age of an offline copy.
-  Status status;              ///< What refused the run, ended it early or kept it from pruning.
+  /// What refused the run, ended it early, hid files from it or kept it from pruning.
+  Status status;
 };
 
 /// Makes the folder agree with the service, and blocks until it does. It costs a request for every
@@ -68,6 +69,13 @@ Report update(const Client& client, const std::filesystem::path& folder, const J
 Report save(const Client& client, const std::filesystem::path& folder,
             const std::vector<Document>& pages, const Job& job = {},
             const CallOptions& options = {});
+
+/// As save(), for the pages that `fetch` returns. It is called once this run has the folder, and
+/// not at all if the folder cannot be written, so that no quota is spent in vain. If it fails, its
+/// error is Report::status.
+Report fetch_and_save(const Client& client, const std::filesystem::path& folder,
+                      const std::function<Result<std::vector<Document>>()>& fetch,
+                      const Job& job = {}, const CallOptions& options = {});
 
 /// Options for a Client that reads the folder in place of the service: its transport(), with no
 /// credentials, quota or cache. Every call sees the files as they are then.

@@ -1,6 +1,5 @@
 #include "files.hpp"
 
-#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <random>

@@ -19,7 +19,8 @@ std::string heading(const Form& form) {
          (form.view == DocumentView::Basic ? " basic" : "") + " (" + form.fields.to_string() + ')';
 }
 
-// The page's other fields follow it, as JSON.
+// The start of a page's fact: what the run did, and a hash of the file that it left. The page's
+// other fields follow, as JSON.
 std::string fact_of(Change change, const std::string& file) {
   return std::to_string(static_cast<int>(change)) + ' ' +
          std::to_string(std::hash<std::string>()(file)) + ' ';

@@ -26,6 +26,10 @@ class KnownNames {
   Status save(const OutDir& folder) const;
 
   bool is_saved(const std::string& name) const { return catalog_.pages.contains(name); }
+  /// Whether the page also has its file. A user's own file may have a name that is missing too.
+  bool is_saved_in(OutDir& folder, const std::string& name) const {
+    return is_saved(name) && folder.has(name);
+  }
   bool was_missing(const std::string& name) const { return catalog_.missing.contains(name); }
   /// Whether a name that was missing is to be asked for in this run.
   bool is_due(const std::string& name) const;

@@ -4,6 +4,40 @@
 #include "platform/symbolic_links.hpp"
 
 namespace devknowledge::mirror {
+namespace {
+
+Status cannot_list(const fs::path& folder, std::error_code error) {
+  return {StatusCode::FailedPrecondition,
+          "Cannot list the files in " + to_text(folder) + ": " + error.message() + '.'};
+}
+
+// What is no folder has no entries.
+Result<std::set<fs::path::string_type>> entries_of(const fs::path& folder) {
+  std::set<fs::path::string_type> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    entries.insert(entry->path().filename().native());
+  }
+  std::error_code ignored;
+  if (error && fs::is_directory(folder, ignored)) return cannot_list(folder, error);
+  return entries;
+}
+
+// Why the file system finds something at `path` that the folder's listing lacks.
+Status unlisted_error(const fs::path& path) {
+#ifdef _WIN32
+  // Past this length, a listing may lack entries and still report no error.
+  constexpr std::size_t longest_path = 259;
+  std::error_code ignored;
+  if (fs::absolute(path, ignored).native().size() > longest_path) {
+    return cannot_list(path.parent_path(), std::make_error_code(std::errc::filename_too_long));
+  }
+#endif
+  return cannot_write(path, "this file system does not tell it from another page's name");
+}
+
+}  // namespace
 
 Status OutDir::begin_run() const { return make_ignored_folder(run_folder()); }
 
@@ -12,28 +46,24 @@ void OutDir::end_run() const {
   fs::remove_all(run_folder(), ignored);
 }
 
-std::vector<std::string> OutDir::names() const {
-  std::vector<std::string> found;
+OutDir::Names OutDir::names() const {
+  Names names;
   std::error_code error;
   const auto options = fs::directory_options::skip_permission_denied;
-  for (fs::recursive_directory_iterator entry(root_, options, error), end; entry != end;
+  for (fs::recursive_directory_iterator entry(root_, options, error), end; !error && entry != end;
        entry.increment(error)) {
+    std::error_code ignored;
     const bool hidden = to_text(entry->path().filename()).starts_with('.');
-    if (hidden || is_link(entry->path())) entry.disable_recursion_pending();
+    if (hidden || (entry->is_directory(ignored) && is_link(entry->path()))) {
+      entry.disable_recursion_pending();
+    }
     const std::string path = to_text(entry->path().lexically_relative(root_));
-    if (auto name = corpus::name_at(path, extension_of(form_))) found.push_back(std::move(*name));
+    if (auto name = corpus::name_at(path, extension_of(form_))) {
+      names.found.push_back(std::move(*name));
+    }
   }
-  return found;
-}
-
-bool OutDir::has(const std::string& name) {
-  std::error_code ignored;
-  fs::path path = root_;
-  for (const fs::path& entry : relative_path(name)) {
-    path /= entry;
-    if (!is_listed(path) || is_link(path)) return false;
-  }
-  return fs::is_regular_file(path, ignored);
+  if (error) names.status = cannot_list(root_, error);
+  return names;
 }
 
 std::optional<std::string> OutDir::read(const std::string& name) {
@@ -76,39 +106,53 @@ Status OutDir::write(const std::string& name, const std::string& text) {
     std::error_code error;
     fs::create_directory(path, error);
     if (error) return cannot_write(path, error);
-    listings_[path.parent_path().native()].insert(entry.native());
+    add_to_listing(path);
   }
   path /= relative.filename();
   Status status = check_own(path);
   if (status.ok()) status = replace_file(path, text, run_folder());
-  if (status.ok()) listings_[path.parent_path().native()].insert(path.filename().native());
+  if (status.ok()) add_to_listing(path);
   return status;
 }
 
-bool OutDir::is_listed(const fs::path& path) {
-  const auto [listing, is_new] = listings_.try_emplace(path.parent_path().native());
-  if (is_new) {
-    std::error_code error;
-    for (fs::directory_iterator entry(path.parent_path(), error), end; entry != end;
-         entry.increment(error)) {
-      listing->second.insert(entry->path().filename().native());
-    }
+Result<bool> OutDir::look_for(const std::string& name) {
+  fs::path path = root_;
+  for (const fs::path& entry : relative_path(name)) {
+    path /= entry;
+    const Result<bool> listed = is_listed(path);
+    if (!listed) return listed.status();
+    if (!*listed || is_link(path)) return false;
+  }
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+Result<bool> OutDir::is_listed(const fs::path& path) {
+  const fs::path folder = path.parent_path();
+  auto listing = listings_.find(folder.native());
+  if (listing == listings_.end()) {
+    auto entries = entries_of(folder);
+    if (!entries) return entries.status();
+    listing = listings_.emplace(folder.native(), std::move(*entries)).first;
   }
   return listing->second.contains(path.filename().native());
 }
 
-// Fails if `path` leads somewhere else: through a link, or to an entry spelled another way.
+void OutDir::add_to_listing(const fs::path& path) {
+  listings_[path.parent_path().native()].insert(path.filename().native());
+}
+
+// Fails if `path` may lead somewhere else: through a link, or to an entry spelled another way.
 Status OutDir::check_own(const fs::path& path) {
-  std::error_code ignored;
   if (is_link(path)) return cannot_write(path, "it is a symbolic link");
-  if (is_listed(path) || !fs::exists(path, ignored)) return {};
+  Result<bool> listed = is_listed(path);
+  std::error_code ignored;
+  if (!listed || *listed || !fs::exists(path, ignored)) return listed.status();
+  // Another program may have made it since the folder was listed.
   listings_.erase(path.parent_path().native());
-  if (is_listed(path)) return {};
-  constexpr std::size_t windows_limit = 260;
-  if (fs::absolute(path, ignored).native().size() >= windows_limit) {
-    return cannot_write(path, "the path is too long for Windows, or is taken for another page's");
-  }
-  return cannot_write(path, "this file system does not tell it from another page's name");
+  listed = is_listed(path);
+  if (!listed || *listed) return listed.status();
+  return unlisted_error(path);
 }
 
 }  // namespace devknowledge::mirror

@@ -40,9 +40,18 @@ class OutDir {
   /// Leaves no trace of the run.
   void end_run() const;
 
-  /// The names of all the files that may be pages.
-  std::vector<std::string> names() const;
-  bool has(const std::string& name);
+  struct Names {
+    std::vector<std::string> found;
+    Status status;  ///< Why there may be more.
+  };
+  /// The names of all the files that may be pages. Folders that are closed to this user are left
+  /// out.
+  Names names() const;
+  /// Both are false if a folder on the way to the page's file cannot be listed.
+  /// @{
+  bool has(const std::string& name) { return look_for(name).value_or(false); }
+  bool lacks(const std::string& name) { return !look_for(name).value_or(true); }
+  /// @}
   std::optional<std::string> read(const std::string& name);
   /// Writes the file in one step, if it differs. A full disk is DATA_LOSS.
   Result<SavedFile> save(const std::string& name, const Document& page);
@@ -52,7 +61,9 @@ class OutDir {
  private:
   fs::path relative_path(const std::string& name) const;
   Status write(const std::string& name, const std::string& text);
-  bool is_listed(const fs::path& path);
+  Result<bool> look_for(const std::string& name);
+  Result<bool> is_listed(const fs::path& path);
+  void add_to_listing(const fs::path& path);
   Status check_own(const fs::path& path);
 
   fs::path root_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 
@@ -51,12 +52,9 @@ void report_page_error(Console& console, const std::string& name, const Status& 
 /// A client on the folder that --mirror names.
 Result<Client> open_mirror(const Context& context);
 
-/// Fails if there is an --out-dir that cannot be written, so that no quota is spent in vain.
-Status check_out_dir(const Context& context, const Client& client, const mirror::Form& form);
-
-/// Writes pages that are at hand to --out-dir.
+/// Writes the pages from `fetch` to --out-dir. It fetches nothing if that cannot be written.
 Status save_pages(const Context& context, const Client& client, const mirror::Form& form,
-                  const std::vector<Result<Document>>& pages);
+                  const std::function<Result<std::vector<Document>>()>& fetch);
 
 // Each returns the error that ended it. Errors of single pages go straight to the console.
 Status run_search(const Context& context);

@@ -1,6 +1,8 @@
+#include <condition_variable>
+#include <mutex>
 
-#include <thread>
 #include "commands.hpp"
+#include "devknowledge/on_stop.hpp"
 #include "devknowledge/testing/http_server.hpp"
 
 namespace devknowledge::tool {
@@ -24,11 +26,19 @@ std::string announcement(const testing::HttpServer& server, Format format) {
          " DEVELOPERKNOWLEDGE_API_KEY=" + key + '\n';
 }
 
-// It polls, because MinGW's std::condition_variable_any can hang on a stop request.
-void wait_for_stop(const std::stop_token& stop, Duration limit) {
-  const Instant end = std::chrono::steady_clock::now() + limit;
-  while (!stop.stop_requested() && std::chrono::steady_clock::now() < end) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+void wait_for_stop(const std::stop_token& stop, std::optional<Duration> limit) {
+  std::mutex mutex;
+  std::condition_variable changed;
+  const OnStop on_stop(stop, [&] {
+    const std::lock_guard lock(mutex);
+    changed.notify_one();
+  });
+  const auto is_stopped = [&stop] { return stop.stop_requested(); };
+  std::unique_lock lock(mutex);
+  if (limit) {
+    changed.wait_for(lock, *limit, is_stopped);
+  } else {
+    changed.wait(lock, is_stopped);
   }
 }
 
@@ -60,7 +70,7 @@ Status run_emulator(const Context& context) {
   context.console->print(announcement(server, arguments.format));
   context.console->note("Serving " + counted(service.names().size(), "page") +
                         " over REST and MCP. Ctrl-C stops.");
-  wait_for_stop(context.stop.get_token(), arguments.timeout.value_or(std::chrono::years(100)));
+  wait_for_stop(context.stop.get_token(), arguments.timeout);
   return {};
 }
 

@@ -37,33 +37,53 @@ Status print_hits(const Context& context, SearchRequest request) {
   return status;
 }
 
+// Reports those that failed, and returns the others.
+Result<std::vector<Document>> top_pages(const Context& context, const Client& client,
+                                        const SearchRequest& request) {
+  auto results = client.search_documents(request, context.call_options());
+  if (!results) return results.status();
+  if (results->empty()) context.console->note("Nothing was found.");
+  std::vector<Document> pages;
+  for (Result<Document>& page : *results) {
+    context.console->fail(page.status());
+    if (!page) continue;
+    context.say_age(page.age(), document_url(page->name));
+    pages.push_back(std::move(*page));
+  }
+  return pages;
+}
+
 Status print_top_pages(const Context& context, const SearchRequest& request) {
   const Result<mirror::Form> form = context.form();
   if (!form) return form.status();
   const Result<Client> client = context.connect();
   if (!client) return client.status();
-  if (Status status = check_out_dir(context, *client, *form); !status.ok()) return status;
-  const auto pages = client->search_documents(request, context.call_options());
+  const auto fetch = [&] { return top_pages(context, *client, request); };
+  if (!context.arguments.out_dir.empty()) return save_pages(context, *client, *form, fetch);
+  const Result<std::vector<Document>> pages = fetch();
   if (!pages) return pages.status();
-  if (pages->empty()) context.console->note("Nothing was found.");
-  for (const Result<Document>& page : *pages) {
-    context.console->fail(page.status());
-    if (page) context.say_age(page.age(), document_url(page->name));
-  }
-  if (!context.arguments.out_dir.empty()) return save_pages(context, *client, *form, *pages);
   PagePrinter printer(*context.console, context.arguments.format, *form, "documents");
-  for (const Result<Document>& page : *pages) {
-    if (page) printer.add(page->name, *page);
-  }
+  for (const Document& page : *pages) printer.add(page.name, page);
   printer.finish();
   return {};
 }
 
-Result<Document> with_wanted_part(const Context& context, const std::string& name, Document page) {
-  Result<std::string> part = wanted_part(context, name, std::move(page.content));
+// Prints what the options of `get` choose from a page.
+Status print_page(const Context& context, const std::string& name, Result<Document> page,
+                  PagePrinter& printer) {
+  if (!page) return page.status();
+  context.say_age(page.age(), document_url(name));
+  if (context.arguments.chunks || context.arguments.samples) {
+    for (const std::string& item : chunks_or_samples(context.arguments, name, std::move(*page))) {
+      printer.add_item(item);
+    }
+    return {};
+  }
+  Result<std::string> part = wanted_part(context, name, std::move(page->content));
   if (!part) return part.status();
-  page.content = std::move(*part);
-  return page;
+  page->content = std::move(*part);
+  printer.add(name, std::move(*page));
+  return {};
 }
 
 // Empty for one bare page.
@@ -79,23 +99,16 @@ Status fetch_all(const Context& context, const Client& client, const BatchGetReq
   Console& console = *context.console;
   const std::vector<std::string>& names = request.data().names;
   console.start_job(names.size(), context.quota());
-  const bool in_pieces = context.arguments.chunks || context.arguments.samples;
   Status fatal;
   const auto take = [&](Result<Document> page, const Progress& progress) {
     const std::string& name = names[progress.done - 1];
-    if (page) context.say_age(page.age(), document_url(name));
-    if (page && !in_pieces) page = with_wanted_part(context, name, std::move(*page));
-    if (!page) printer.add_failure(name, page.status());
-    if (page && in_pieces) {
-      for (const std::string& item : chunks_or_samples(context.arguments, name, std::move(*page))) {
-        printer.add_item(item);
+    if (const Status status = print_page(context, name, std::move(page), printer); !status.ok()) {
+      printer.add_failure(name, status);
+      if (scope_of(status) == Scope::Document) {
+        report_page_error(console, name, status);
+      } else if (fatal.ok()) {
+        fatal = status;
       }
-    } else if (page) {
-      printer.add(name, std::move(*page));
-    } else if (scope_of(page.status()) == Scope::Document) {
-      report_page_error(console, name, page.status());
-    } else if (fatal.ok()) {
-      fatal = page.status();
     }
     if (!fatal.ok() || console.broken()) std::stop_source(context.stop).request_stop();
     console.set_done(progress.done, progress.total);

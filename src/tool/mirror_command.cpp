@@ -121,21 +121,19 @@ Result<Client> open_mirror(const Context& context) {
   return client;
 }
 
-Status check_out_dir(const Context& context, const Client& client, const mirror::Form& form) {
-  if (context.arguments.out_dir.empty()) return {};
-  return mirror::save(client, to_path(context.arguments.out_dir), {}, job_of(context, form),
-                      context.call_options())
-      .status;
-}
-
 Status save_pages(const Context& context, const Client& client, const mirror::Form& form,
-                  const std::vector<Result<Document>>& pages) {
-  std::vector<Document> found;
-  for (const Result<Document>& page : pages) {
-    if (page) found.push_back(*page);
-  }
-  tell(context, mirror::save(client, to_path(context.arguments.out_dir), found,
-                             job_of(context, form), context.call_options()));
+                  const std::function<Result<std::vector<Document>>()>& fetch) {
+  bool has_fetched = false;
+  const auto fetch_and_note = [&] {
+    Result<std::vector<Document>> pages = fetch();
+    has_fetched = pages.ok();
+    return pages;
+  };
+  const mirror::Report report =
+      mirror::fetch_and_save(client, to_path(context.arguments.out_dir), fetch_and_note,
+                             job_of(context, form), context.call_options());
+  if (!has_fetched) return report.status;
+  tell(context, report);
   return {};
 }
 

@@ -282,6 +282,51 @@ TEST_F(Folder, TheEmulatorReadsEveryFormWithItsTitles) {
   }
 }
 
+TEST_F(Folder, FetchAndSaveFetchesWhileItHasTheFolderAndPassesOnAFailure) {
+  const Client client(rig.options);
+  const Report saved = fetch_and_save(client, folder.path(), [this] {
+    EXPECT_TRUE(fs::exists(folder.file(".devknowledge/run")));
+    return std::vector<Document>{{.name = root, .content = "Text."}};
+  });
+  EXPECT_THAT(saved.added, ElementsAre(root));
+  const auto before = files();
+  const Report failed = fetch_and_save(client, folder.path(),
+                                       [] { return Status(StatusCode::Unavailable, "Down."); });
+  EXPECT_EQ(failed.status.code(), StatusCode::Unavailable);
+  EXPECT_EQ(files(), before);
+}
+
+#ifndef _WIN32
+// Permissions do not bind root.
+class OrdinaryUser {
+ public:
+  OrdinaryUser() : was_root_(::geteuid() == 0 && ::seteuid(65534) == 0) {}
+  ~OrdinaryUser() { EXPECT_TRUE(!was_root_ || ::seteuid(0) == 0); }
+
+ private:
+  bool was_root_;
+};
+
+TEST(UnlistableFolder, FailsItsPagesWithTheCauseAndKeepsTheirNames) {
+  const OrdinaryUser user;
+  if (::geteuid() == 0) GTEST_SKIP() << "This system has no user but root.";
+  const Rig rig{0};
+  const Client client(rig.options);
+  const TempFolder folder;
+  const std::vector<Document> pages{{.name = root, .content = "One."},
+                                    {.name = root + "/below", .content = "Two."}};
+  ASSERT_THAT(save(client, folder.path(), pages).added, SizeIs(2));
+  fs::permissions(folder.file("h.test/d"), fs::perms::owner_write | fs::perms::owner_exec);
+  Report report = save(client, folder.path(), pages);
+  fs::permissions(folder.file("h.test/d"), fs::perms::owner_all);
+  EXPECT_THAT(report.unchanged, ElementsAre(root));
+  EXPECT_THAT(report.failed[root + "/below"].message(),
+              AllOf(HasSubstr("Cannot list the files in"), HasSubstr("Permission denied")));
+  EXPECT_THAT(read_file(folder.file(".devknowledge/names")).value_or(""),
+              HasSubstr("page h.test/d/below"));
+}
+#endif
+
 TEST(FolderPageName, DropsAFinalSlashOrIndexFile) {
   for (const char* ending : {"/", "/index", "/index.htm", "/index.html"}) {
     EXPECT_EQ(folder_page_name(root + ending), root);
