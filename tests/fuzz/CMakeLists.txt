@@ -32,11 +32,22 @@ function(devknowledge_fuzzer name)
   set_tests_properties(Fuzz.${name} PROPERTIES TIMEOUT 120 LABELS fuzz)
 endfunction()
 
-foreach(name errors filters masks names replies sse stored times)
+foreach(name errors filters masks replies sse stored times)
   devknowledge_fuzzer(${name})
 endforeach()
 
-devknowledge_fuzzer(mirrors ${src}/corpus/catalog.cpp ${src}/corpus/page_text.cpp ${src}/corpus/paths.cpp)
+devknowledge_fuzzer(names ${src}/tool/addresses.cpp)
+target_link_libraries(names_fuzzer PRIVATE CURL::libcurl)
+
+if(devknowledge_WITH_FTS5)
+  set(mirror_sources
+    corpus/catalog.cpp corpus/page_text.cpp corpus/paths.cpp
+    mirror/files.cpp mirror/journal.cpp mirror/page_file.cpp mirror/platform/symbolic_links.cpp
+    mirror_reader/matching.cpp)
+  list(TRANSFORM mirror_sources PREPEND ${src}/)
+  devknowledge_fuzzer(mirrors ${mirror_sources})
+  target_link_libraries(mirrors_fuzzer PRIVATE SQLite::SQLite3)
+endif()
 
 if(devknowledge_BUILD_MARKDOWN)
   # What a Page is made of. The rest of the add-on needs a Client.

@@ -1,5 +1,6 @@
 #include "devknowledge/detail/base/retrier.hpp"
 #include "devknowledge/detail/http/error_reply.hpp"
+#include "devknowledge/detail/quota/stated_limit.hpp"
 #include "devknowledge/detail/request/explain.hpp"
 #include "fuzz.hpp"
 
@@ -24,6 +25,15 @@ class StillClock final : public Clock {
   Timestamp wall_time() const override { return Timestamp(std::chrono::seconds(1'790'000'020)); }
 };
 
+// What a program with an HTTP client of its own gets for the same reply.
+void check_status_from_http(const HttpResponse& response) {
+  const Status status = status_from_http(response.status, response.headers, response.body);
+  if (status.ok()) return REQUIRE(response.status / 100 == 2);
+  REQUIRE(!status.message().empty() && is_printable(status.message()));
+  REQUIRE(status.http_status() == response.status);
+  REQUIRE(status.retry_after().value_or(Duration::zero()) >= Duration::zero());
+}
+
 }  // namespace
 
 void check(std::string_view input) {
@@ -42,6 +52,8 @@ void check(std::string_view input) {
   REQUIRE(!status.ok() && !status.message().empty() && status.http_status() == response.status);
   REQUIRE(status.retry_after().value_or(Duration::zero()) >= Duration::zero());
   REQUIRE(status.code() != StatusCode::NotFound || status.details().origin == Origin::Service);
+  REQUIRE(detail::stated_limit(status).period.value_or(Duration::zero()) >= Duration::zero());
+  check_status_from_http(response);
 
   // No reply can make the default policy wait for long, or not at all.
   const RetryPolicy policy = ExponentialBackoff();

@@ -1,7 +1,10 @@
 #include "devknowledge/names.hpp"
 
 #include "devknowledge/detail/http/url.hpp"
+#include "devknowledge/settings.hpp"
 #include "fuzz.hpp"
+#include "redis/url.hpp"
+#include "tool/addresses.hpp"
 
 namespace devknowledge::fuzz {
 namespace {
@@ -32,11 +35,37 @@ void check_url(const std::string& input) {
   REQUIRE(again && again->origin == url->origin);
 }
 
+// A setting may hold a secret, so an error must be the same whatever the value is.
+void check_setting(const std::string& input) {
+  const Status placeholder = refuse_placeholder("It", input);
+  REQUIRE(placeholder.ok() || placeholder.message() == refuse_placeholder("It", "$A").message());
+  REQUIRE(holds_placeholder("${" + input + '}') && holds_placeholder(input + "{{A}}"));
+  REQUIRE(holds_placeholder(' ' + input + '\n') == holds_placeholder(input));
+  REQUIRE(looks_like_secret(' ' + input + '\n') == looks_like_secret(input));
+
+  const Result<detail::RedisUrl> url = detail::parse_redis_url(input);
+  if (!url)
+    return REQUIRE(url.status().message() == detail::parse_redis_url("").status().message());
+  REQUIRE(url->database >= 0 && !url->address.empty());
+  REQUIRE(url->tls || (url->ca_file.empty() && url->client_certificate_file.empty()));
+}
+
+void check_list_of_names(std::string_view text) {
+  for (const std::string_view address : tool::addresses_in_line(text).found) {
+    REQUIRE(!address.empty() && detail::contains(text, address));
+  }
+  for (const std::string_view address : tool::addresses_in_sitemap(text)) {
+    REQUIRE(detail::contains(text, address) && !detail::contains(address, "<"));
+  }
+}
+
 }  // namespace
 
 void check(std::string_view input) {
   check_name(input);
   check_url(std::string(input));
+  check_setting(std::string(input));
+  check_list_of_names(input);
   REQUIRE(is_printable(detail::excerpt(input, input.size() / 2)));
   for (const char c : detail::url_escape(input)) {
     REQUIRE(detail::is_alnum(c) || detail::contains("%-_.~", {&c, 1}));

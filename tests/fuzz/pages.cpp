@@ -20,6 +20,16 @@ void check_chunks(const markdown::Page& page, std::size_t max_bytes) {
   REQUIRE(joined == page.text());
 }
 
+void check_one_language(const markdown::Page& page, const std::string& language) {
+  const auto chunks = page.chunks({.language = language});
+  for (const markdown::Chunk& chunk : *chunks) {
+    REQUIRE(page.text().compare(chunk.offset, chunk.text.size(), chunk.text) == 0);
+  }
+  const std::vector<markdown::Sample> samples = page.samples();
+  for (const markdown::Sample& sample : samples) REQUIRE(is_utf8(sample.code));
+  REQUIRE(page.samples(language).size() <= samples.size());
+}
+
 }  // namespace
 
 void check(std::string_view input) {
@@ -31,11 +41,13 @@ void check(std::string_view input) {
     REQUIRE(section.begin < section.end && section.end <= page.text().size());
     REQUIRE(is_utf8(section.title));
   }
-  for (const markdown::Sample& sample : page.samples()) REQUIRE(is_utf8(sample.code));
+  check_one_language(page, name);
   for (const std::string& link : markdown::links(page.text())) REQUIRE(is_utf8(link));
   for (const markdown::SectionLink& guess : page.guess(name))
     REQUIRE(page.find(guess.fragment).ok());
+  REQUIRE(detail::contains(name, markdown::fragment_of(name)));
   REQUIRE(page.outline(max_bytes).size() <= max_bytes);
+  REQUIRE(page.outline(max_bytes, markdown::OutlineTabs::InOneLine).size() <= max_bytes);
   for (const markdown::ExcerptRequest& request : std::vector<markdown::ExcerptRequest>{
            {.max_bytes = max_bytes, .query = name, .best_only = true},
            {.max_bytes = max_bytes, .offset = name.size(), .language = "go"},

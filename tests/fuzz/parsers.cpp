@@ -3,6 +3,7 @@
 #include "devknowledge/detail/http/url.ipp"
 #include "devknowledge/detail/json/json.ipp"
 #include "devknowledge/detail/json/nlohmann.ipp"
+#include "devknowledge/detail/request/status_from_http.ipp"
 
 #ifdef DEVKNOWLEDGE_WITH_SIMDJSON
 #include "devknowledge/detail/json/simdjson.ipp"
