@@ -75,6 +75,14 @@ inline std::string quote(std::string_view text) {
   return escape_special(result) + '"';
 }
 
+/// Only ASCII changes, whatever the locale.
+inline std::string in_lower_case(std::string text) {
+  for (char& c : text) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return text;
+}
+
 /// "1 page", "2 pages".
 inline std::string counted(std::uint64_t count, const std::string& noun) {
   return std::to_string(count) + ' ' + noun + (count == 1 ? "" : "s");

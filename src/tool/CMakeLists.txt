@@ -10,6 +10,7 @@ add_executable(devknowledge_tool
   manuals.cpp
   mirror_command.cpp
   name_list.cpp
+  options.cpp
   output.cpp
   page_parts.cpp
   platform/$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp

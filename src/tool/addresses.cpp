@@ -51,7 +51,8 @@ std::string_view link_target(std::string_view word) {
   int depth = 0;
   for (std::size_t i = 0; i < word.size(); ++i) {
     if (word[i] == '(') ++depth;
-    if (word[i] == ')' && --depth < 0) return word.substr(0, i);
+    if (word[i] == ')') --depth;
+    if (depth < 0) return word.substr(0, i);
   }
   return word;
 }
@@ -141,15 +142,15 @@ LineAddresses addresses_in_line(std::string_view line) {
   const std::vector<Word> words = words_of(line);
   LineAddresses best;
   Rank best_rank = Rank::InProse;
+  bool took_last_word = false;
   for (const Word& word : words) {
     const Rank rank = rank_of(word, words.size() == 1);
     if (rank > best_rank) best.found.clear();
     best_rank = std::max(best_rank, rank);
     // A URL that follows another with only a space between is as good as the first.
-    const bool follows_best =
-        !best.found.empty() && (&word - 1)->text.data() == best.found.back().data();
-    if (rank == best_rank || (rank == Rank::InProse && follows_best))
-      best.found.push_back(word.text);
+    const bool follows_best = took_last_word && rank == Rank::InProse;
+    took_last_word = rank == best_rank || follows_best;
+    if (took_last_word) best.found.push_back(word.text);
   }
   best.links = best_rank == Rank::Link;
   return best;

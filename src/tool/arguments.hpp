@@ -16,7 +16,7 @@ enum class Command { Search, Get, Answer, Context, Mcp, Quota, Cache, Emulator }
 enum class Format { Text, Json, Jsonl };
 enum class Protocol { Rest, Mcp, Grpc };
 
-/// The command line. The help in arguments.cpp describes each field.
+/// The command line. The help in options.cpp describes each field.
 struct Arguments {  // NOLINT(clang-analyzer-optin.performance.Padding): grouped by command
   Command command = Command::Search;
 

@@ -76,7 +76,8 @@ void Console::note(std::string_view text) {
   const std::lock_guard lock(terminal_mutex_);
   draw("");
   if (pager_) return pager_->add_note(printable(text) + '\n');
-  write_all(stderr, (std::exchange(mid_line_, false) ? "\n" : "") + printable(text) + '\n');
+  write_all(stderr, (mid_line_ ? "\n" : "") + printable(text) + '\n');
+  mid_line_ = false;
 }
 
 void Console::fail(const Status& status, const std::string& subject) {
@@ -142,9 +143,10 @@ void Console::say_anonymous() {
 
 void Console::keep_drawing() {
   std::unique_lock state(state_mutex_);
-  // A quick command shows nothing.
-  for (auto pause = 500ms; !closing_changed_.wait_for(state, pause, [this] { return closing_; });
-       pause = 100ms) {
+  const auto is_closing = [this] { return closing_; };
+  std::chrono::milliseconds pause = 500ms;  // A quick command shows nothing.
+  while (!closing_changed_.wait_for(state, pause, is_closing)) {
+    pause = 100ms;
     const std::string line = progress_.text(now()).substr(0, terminal_size(stderr).columns - 1);
     state.unlock();
     {

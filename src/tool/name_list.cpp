@@ -39,7 +39,9 @@ Result<std::string> from_utf16(std::string_view bytes, const std::string& label)
 
 Result<std::string> read_list(const std::string& path, const std::string& label) {
   constexpr std::size_t max_bytes = std::size_t{256} << 20U;
-  const auto close = [](std::FILE* file) { file == stdin ? 0 : std::fclose(file); };
+  const auto close = [](std::FILE* file) {
+    if (file != stdin) std::fclose(file);
+  };
   const std::unique_ptr<std::FILE, decltype(close)> file(
       path == "-" ? stdin : open_binary_file(to_path(path)), close);
   std::string text;

@@ -98,11 +98,13 @@ std::string answer_text(const Answer& answer) {
   std::string text;
   std::size_t start = 0;
   for (const auto& [end, cited] : marks) {
-    text.append(answer.text, start, end - start) += ' ';
+    text.append(answer.text, start, end - start);
+    text += ' ';
     for (const std::size_t number : cited) text += '[' + std::to_string(number) + ']';
     start = end;
   }
-  text = indented(printable(text.append(answer.text, start)), 0);
+  text.append(answer.text, start);
+  text = indented(printable(text), 0);
   return sources.empty() ? text : text + "\nSources:\n" + sources;
 }
 

@@ -76,10 +76,9 @@ std::string record_json(const Record& record, const std::string& title) {
 Result<std::string> wanted_part(const Context& context, const std::string& name, std::string text) {
   const Arguments& arguments = context.arguments;
   const bool has_query = !arguments.query.empty();
-  if (!arguments.outline && !has_query && arguments.section.empty() && !arguments.offset &&
-      !arguments.max_bytes && arguments.language.empty()) {
-    return text;
-  }
+  const bool wants_a_part = arguments.outline || has_query || !arguments.section.empty() ||
+                            arguments.offset || arguments.max_bytes || !arguments.language.empty();
+  if (!wants_a_part) return text;
   const markdown::Page page(std::move(text));
   const std::size_t budget =
       arguments.max_bytes.value_or(has_query ? default_prompt_bytes : markdown::unlimited);

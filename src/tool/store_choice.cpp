@@ -6,6 +6,7 @@
 #include "devknowledge/sqlite.hpp"
 #include "exit_code.hpp"
 #include "platform/process.hpp"
+#include "text/text.hpp"
 
 namespace devknowledge::tool {
 namespace {
@@ -51,7 +52,7 @@ Result<StoreChoice> StoreChoice::of(const std::string& flag) {
   const std::string value = flag.empty() ? read_variable(setting.c_str()) : flag;
   if (value.empty())
     return DEVKNOWLEDGE_TOOL_SQLITE ? StoreChoice{Kind::Own, own_file()} : StoreChoice();
-  if (value == "none" || value == "None" || value == "NONE") return StoreChoice();
+  if (in_lower_case(value) == "none") return StoreChoice();
   if (Status status = refuse_placeholder(setting, value); !status.ok()) return status;
   if (holds(value, "://")) return StoreChoice{Kind::Redis, value};
   if (Status status = check_path(setting, value); !status.ok()) return status;

@@ -1,23 +1,23 @@
 #include "variables.hpp"
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <iostream>
 #include <string>
 
 #include "devknowledge/settings.hpp"
 #include "platform/process.hpp"
+#include "text/text.hpp"
 
 namespace devknowledge::tool {
 namespace {
 
 // Windows has one variable for "https_proxy" and "HTTPS_PROXY", so letter case does not count.
 bool refers_to_itself(const std::string& variable) {
-  const std::string name = CLI::detail::to_lower(variable);
+  const std::string name = in_lower_case(variable);
   const std::array forms{'$' + name,           "${" + name + '}',
                          "${" + name + ":-}",  "${env:" + name + '}',
                          "{env:" + name + '}', '%' + name + '%'};
-  const std::string value = CLI::detail::to_lower(read_variable(variable.c_str()));
+  const std::string value = in_lower_case(read_variable(variable.c_str()));
   return std::find(forms.begin(), forms.end(), value) != forms.end();
 }
 
