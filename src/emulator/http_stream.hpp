@@ -33,8 +33,10 @@ class HttpStream final : public httplib::Stream {
     const Clock clock;
     for (const Instant end = detail::after(clock.now(), duration); clock.now() < end;) {
       const Duration left = std::clamp<Duration>(end - clock.now(), {}, std::chrono::minutes(1));
-      if (socket_.readable_within(std::chrono::ceil<std::chrono::milliseconds>(left)) && !receive())
+      if (socket_.readable_within(std::chrono::ceil<std::chrono::milliseconds>(left)) &&
+          !receive()) {
         return false;
+      }
     }
     return true;
   }

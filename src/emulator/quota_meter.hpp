@@ -32,8 +32,9 @@ class QuotaMeter {
     std::vector<Window*> windows;
     if (std::holds_alternative<DocumentsQuery>(query)) windows.push_back(&documents_);
     if (std::holds_alternative<SearchQuery>(query)) windows.push_back(&search_);
-    if (std::holds_alternative<AnswerQuery>(query))
+    if (std::holds_alternative<AnswerQuery>(query)) {
       windows = std::vector{&day_, &answers_, &search_};
+    }
     if (payer == Payer::Address) windows = std::vector{&anonymous_};
     for (Window* window : windows) {
       if (window->used == 0 || clock.now() >= window->end) open(*window, clock);

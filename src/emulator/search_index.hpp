@@ -50,8 +50,9 @@ class SearchIndex {
     const std::vector<double> scores = score(query);
     std::vector<Hit> hits;
     for (std::size_t i = 0; i < scores.size(); ++i) {
-      if (scores[i] > 0 && filter(*passages_[i].document))
+      if (scores[i] > 0 && filter(*passages_[i].document)) {
         hits.push_back({&passages_[i], scores[i]});
+      }
     }
     const auto end = hits.begin() + static_cast<std::ptrdiff_t>(std::min(limit, hits.size()));
     std::partial_sort(hits.begin(), end, hits.end(), [](const Hit& a, const Hit& b) {

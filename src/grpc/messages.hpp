@@ -30,8 +30,9 @@ inline void take(std::int32_t from, std::int32_t& to) { to = from; }
 inline void take(double from, std::optional<double>& to) { to = from; }
 inline void take(const wire::Time& from, Timestamp& to) { to = Timestamp(duration_of(from)); }
 inline void take(std::int32_t from, DocumentView& to) {
-  if (from >= 0 && from <= static_cast<int>(DocumentView::Content))
+  if (from >= 0 && from <= static_cast<int>(DocumentView::Content)) {
     to = static_cast<DocumentView>(from);
+  }
 }
 
 template <class Wire, class Model>

@@ -26,13 +26,15 @@ void read_detail(std::string_view type, const std::string& bytes, StatusDetails&
     const auto info = parse_or_empty<wire::ErrorInfo>(bytes);
     details.reason = info.reason();
     details.domain = info.domain();
-    for (const auto& item : info.metadata())
+    for (const auto& item : info.metadata()) {
       details.metadata.emplace_back(item.first(), item.second());
+    }
   } else if (type.ends_with(".RetryInfo")) {
     const auto info = parse_or_empty<wire::RetryInfo>(bytes);
     const Duration delay = detail::duration_of(info.retry_delay());
-    if (info.has_retry_delay() && delay >= Duration::zero())
+    if (info.has_retry_delay() && delay >= Duration::zero()) {
       detail::raise_hint(details.retry_after, delay);
+    }
   } else if (type.ends_with(".QuotaFailure")) {
     const auto failure = parse_or_empty<wire::QuotaFailure>(bytes);
     for (const auto& v : failure.violations()) {
@@ -41,8 +43,9 @@ void read_detail(std::string_view type, const std::string& bytes, StatusDetails&
     }
   } else if (type.ends_with(".BadRequest")) {
     const auto violations = parse_or_empty<wire::Pairs>(bytes);
-    for (const auto& v : violations.pairs())
+    for (const auto& v : violations.pairs()) {
       details.field_violations.push_back({v.first(), v.second()});
+    }
   } else if (type.ends_with(".Help")) {
     const auto links = parse_or_empty<wire::Pairs>(bytes);
     for (const auto& link : links.pairs()) details.help.push_back({link.first(), link.second()});

@@ -130,8 +130,9 @@ void name_headings(Structure& page) {
     const std::optional<std::size_t> index = page.last_heading_at(anchor.offset);
     if (!index || page.sections[*index].begin != anchor.offset) continue;
     const bool is_plain = spelling(anchor.name, "-_.").size() == anchor.name.size();
-    if (is_plain && anchor.name.size() <= max_anchor_bytes)
+    if (is_plain && anchor.name.size() <= max_anchor_bytes) {
       page.headings[*index].anchor = anchor.name;
+    }
   }
   // Repeats are numbered last, so that a second "Step" does not take the name of "Step 2".
   std::vector<std::size_t> repeats;
@@ -156,8 +157,9 @@ void name_headings(Structure& page) {
 std::optional<std::string_view> fragment_in(std::string_view name) {
   const bool is_url = name.starts_with("https://") || name.starts_with("http://");
   const std::size_t hash = name.find('#');
-  if (hash == name.npos || !(is_url || hash == 0) || name.find(' ') != name.npos)
+  if (hash == name.npos || !(is_url || hash == 0) || name.find(' ') != name.npos) {
     return std::nullopt;
+  }
   return name.substr(hash + 1);
 }
 

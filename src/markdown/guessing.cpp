@@ -40,8 +40,9 @@ std::vector<double> likeness(const std::vector<Stems>& titles, const Stems& want
     const auto has_word = [&word](const Stems& title) { return has_alike(title, word); };
     const auto holders = static_cast<double>(std::count_if(titles.begin(), titles.end(), has_word));
     for (std::size_t i = 0; i < titles.size(); ++i) {
-      if (has_word(titles[i]))
+      if (has_word(titles[i])) {
         scores[i] += std::log(1 + static_cast<double>(titles.size()) / holders);
+      }
     }
   }
   for (std::size_t i = 0; i < titles.size(); ++i) {

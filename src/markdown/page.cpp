@@ -185,8 +185,9 @@ Result<Excerpt> Page::excerpt(const ExcerptRequest& request) const {
   }
   const OneLanguage wanted(*structure_, range, request.language, request.query);
   Excerpt part = choose({*structure_, range, wanted, request.max_bytes}, request);
-  if (!request.section.empty())
+  if (!request.section.empty()) {
     part.place = structure_->link_to(structure_->last_heading_at(range.begin));
+  }
   return part;
 }
 

@@ -82,10 +82,12 @@ struct ToolRun {
                             call.language)
         .then([run = *this, note](const Result<markdown::Context>& found) {
           if (!found) return run.fail(found.status());
-          if (!found->passages.empty())
+          if (!found->passages.empty()) {
             return run.reply({note + age_note(found.age()) + found->text});
-          if (run.call.sources.empty())
+          }
+          if (run.call.sources.empty()) {
             return run.reply({note + "Nothing was found. Try other words."});
+          }
           run.reply({note + "Nothing was found in these \"sources\". Each must be the start of a "
                             "page's URL. Search without them to see which URLs there are."});
         });

@@ -49,8 +49,9 @@ ToolReply google_reply(const std::vector<Result<Document>>& pages) {
 ToolReply google_reply(const Answer& answer) {
   std::vector<std::string> names;
   names.reserve(answer.references.size());
-  for (const AnswerReference& source : answer.references)
+  for (const AnswerReference& source : answer.references) {
     names.push_back(quote(source.chunk().parent));
+  }
   return json_reply("{\"answerText\":" + quote(answer.text) + ",\"references\":", names);
 }
 

@@ -132,8 +132,9 @@ bool Run::settle_without_request(const std::string& name) {
 
 bool Run::must_ask(const std::string& name) {
   // To fail for a name or remove its file takes the service's word in this very run.
-  if (listed_.contains(name) || known_.is_saved_in(folder_, name) || !known_.was_missing(name))
+  if (listed_.contains(name) || known_.is_saved_in(folder_, name) || !known_.was_missing(name)) {
     return true;
+  }
   if (a_name_came_back_) return true;
   return !journal_.found_missing(name) && (job_.check_all_dead || known_.is_due(name));
 }

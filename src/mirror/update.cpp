@@ -39,8 +39,9 @@ Report take_turn(const Client& client, const fs::path& root, const Job& job,
     overwrite = job.overwrite ? Overwrite::Always : Overwrite::UnlessFuller;
   }
   OutDir folder(root, job.form, overwrite);
-  if (Status made = make_ignored_folder(folder.local_folder()); !made.ok())
+  if (Status made = make_ignored_folder(folder.local_folder()); !made.ok()) {
     return refusal(job, made);
+  }
   const FileLock lock(folder.local_folder() / "lock");
   if (Status held = wait_for(lock, client, job, options); !held.ok()) return refusal(job, held);
   Result<KnownNames> known = KnownNames::load(folder, client.clock().wall_time());

@@ -65,8 +65,9 @@ class MirrorTransport final : public Transport {
  private:
   Result<Reply> serve(const Query& query) const {
     if (const auto* pages = std::get_if<DocumentsQuery>(&query)) return read_pages(root_, *pages);
-    if (const auto* search = std::get_if<SearchQuery>(&query))
+    if (const auto* search = std::get_if<SearchQuery>(&query)) {
       return corpus::search(*search, find_);
+    }
     if (const auto* answer = std::get_if<AnswerQuery>(&query)) {
       return answer_with_passages(*answer, find_);
     }

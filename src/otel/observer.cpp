@@ -96,8 +96,9 @@ class OtelObserver final : public Observer {
     const auto span =
         tracer_->StartSpan("devknowledge." + method.operation,
                            under(*static_cast<api::trace::SpanContext*>(event.context.get())));
-    if (options_.record_text && !method.text.empty())
+    if (options_.record_text && !method.text.empty()) {
       span->SetAttribute("devknowledge.query.text", method.text);
+    }
     event.call.state = std::make_shared<Traced>(Traced{span, method.operation});
   }
 
@@ -119,8 +120,9 @@ class OtelObserver final : public Observer {
   void on_attempt(const AttemptEvent& event) override {
     std::vector<std::pair<api::trace::SpanContext, Texts>> links;
     links.reserve(event.calls.size());
-    for (const ObservedCall& call : event.calls)
+    for (const ObservedCall& call : event.calls) {
       links.emplace_back(traced(call).span->GetContext(), Texts());
+    }
     api::trace::StartSpanOptions start =
         under(links.empty() ? api::trace::SpanContext::GetInvalid() : links.front().first);
     start.kind = api::trace::SpanKind::kClient;
@@ -155,8 +157,9 @@ class OtelObserver final : public Observer {
   }
 
   void end(api::trace::Span& span, const Status& status) const {
-    if (!status.ok())
+    if (!status.ok()) {
       span.SetStatus(api::trace::StatusCode::kError, options_.record_text ? status.message() : "");
+    }
     span.End();
   }
 

@@ -243,8 +243,9 @@ Result<std::shared_ptr<Store>> open_sqlite_store(const std::filesystem::path& pa
   if (options.max_bytes < detail::smallest_sqlite_store) {
     return detail::invalid("SqliteOptions::max_bytes must be at least 64 KiB.");
   }
-  if (Status status = refuse_secret("A SQLite store", to_text(path), "a path"); !status.ok())
+  if (Status status = refuse_secret("A SQLite store", to_text(path), "a path"); !status.ok()) {
     return status;
+  }
   // An absolute path survives a change of folder, and is never read as ":memory:" or as a URI.
   std::error_code error;
   std::filesystem::path absolute = std::filesystem::absolute(path, error);

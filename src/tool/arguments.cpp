@@ -14,8 +14,9 @@ namespace {
 void apply_quota_variable(CLI::App& command) try {
   CLI::Option* quota = command.get_option_no_throw("--quota");
   const std::string value = read_variable("DEVKNOWLEDGE_QUOTA");
-  if (quota != nullptr && quota->empty() && !value.empty())
+  if (quota != nullptr && quota->empty() && !value.empty()) {
     quota->add_result(value)->run_callback();
+  }
 } catch (const CLI::ParseError&) {
   throw CLI::ValidationError("DEVKNOWLEDGE_QUOTA takes a number of requests, as --quota does");
 }
@@ -41,8 +42,9 @@ void choose_mirror(Arguments& arguments) {
 std::string unknown_options(const CLI::App& command) {
   std::string names;
   for (const std::string& word : command.remaining()) {
-    if (word.size() > 1 && word.starts_with('-'))
+    if (word.size() > 1 && word.starts_with('-')) {
       names += ' ' + word.substr(0, word.find_first_of("= "));
+    }
   }
   return names;
 }

@@ -107,8 +107,9 @@ Result<mirror::Form> Context::form() const {
 }
 
 void Context::say_age(Duration age, const std::string& subject) const {
-  if (arguments.offline)
+  if (arguments.offline) {
     console->note("devknowledge: " + one_line(subject) + " is " + copy_of_age(age) + '.');
+  }
 }
 
 }  // namespace devknowledge::tool

@@ -64,8 +64,9 @@ std::string man_page(const CLI::App& app) {
     }
   }
   page += ".SH COMMON OPTIONS\n";
-  for (const CLI::Option* option : commands_of(app).front()->get_options(is_common))
+  for (const CLI::Option* option : commands_of(app).front()->get_options(is_common)) {
     page += man_entry(*option);
+  }
   return page;
 }
 
@@ -111,8 +112,9 @@ std::string zsh_arguments(const CLI::App& command) {
     const std::string action = takes_path(*option) ? "_files"
                                : words.empty()     ? " "
                                                    : '(' + words + ')';
-    if (!option->nonpositional())
+    if (!option->nonpositional()) {
       specs += " \\\n      '*:" + option->get_name() + ':' + action + '\'';
+    }
     for (const std::string& spelling : spellings(*option)) {
       specs += " \\\n      '*" + spelling + '[' + zsh_text(option->get_description()) + ']' +
                (takes_value(*option) ? ":value:" + action : "") + '\'';

@@ -61,8 +61,9 @@ void tell(const Context& context, const mirror::Report& report) {
     console.note(std::to_string(report.unchecked) +
                  " not checked. The same command goes on from here.");
   }
-  if (context.arguments.report || context.arguments.format != Format::Text)
+  if (context.arguments.report || context.arguments.format != Format::Text) {
     console.print(report_json(report));
+  }
 }
 
 }  // namespace
@@ -105,8 +106,9 @@ Result<Client> open_mirror(const Context& context) {
   std::error_code ignored;
   if (!std::filesystem::is_directory(folder, ignored)) {
     if (Status status = refuse_placeholder(setting, arguments.mirror); !status.ok()) return status;
-    if (Status status = refuse_secret(setting, arguments.mirror, "a folder"); !status.ok())
+    if (Status status = refuse_secret(setting, arguments.mirror, "a folder"); !status.ok()) {
       return status;
+    }
   }
   // With the variable set, a daily update would otherwise find nothing new, ever.
   if (arguments.prune || is_same_folder(folder, to_path(arguments.out_dir))) {

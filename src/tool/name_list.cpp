@@ -103,8 +103,9 @@ class Gatherer {
   /// `place` starts a message.
   void add(std::string_view address, const std::string& place) {
     Result<std::string> name = document_name(address);
-    if (Status status = refuse_secret("get", address, "a URL or a name"); !status.ok())
+    if (Status status = refuse_secret("get", address, "a URL or a name"); !status.ok()) {
       name = status;
+    }
     if (!name) return list.mistakes.push_back(usage_error(place + name.status().message()));
     if (seen_.insert(*name).second) list.names.push_back(std::move(*name));
   }
@@ -114,8 +115,9 @@ class Gatherer {
       return usage_error(label +
                          " lists sitemaps, not pages. Download those, and give each to --from.");
     }
-    if (text.find("<urlset") == text.npos && text.find("<loc>") == text.npos)
+    if (text.find("<urlset") == text.npos && text.find("<loc>") == text.npos) {
       return add_lines(lines_of(text), label);
+    }
     for (const std::string_view address : addresses_in_sitemap(text)) add(address, label + ": ");
     return {};
   }
@@ -146,8 +148,9 @@ class Gatherer {
         skipped.push_back(line.number);
       }
     }
-    if (!lines.empty() && !any_address)
+    if (!lines.empty() && !any_address) {
       return usage_error(label + " holds no URL or document name.");
+    }
     if (!skipped.empty()) {
       list.notes.push_back("Skipped " + counted(skipped.size(), "line") + " without a URL in " +
                            label + ", from line " + std::to_string(skipped.front()) + '.');

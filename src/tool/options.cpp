@@ -141,8 +141,9 @@ void add_get(CLI::App& app, Arguments& to) {
       ->needs(out_dir);
   app.add_flag("--prune", to.prune, "Remove the files of pages that are gone")->needs(out_dir);
   app.add_flag("--refresh", to.refresh, "Ask the service, not the cache or the list of dead links");
-  for (CLI::Option* option : add_parts(app, to))
+  for (CLI::Option* option : add_parts(app, to)) {
     option->group("Parts of a page")->excludes(out_dir);
+  }
 }
 
 void add_context(CLI::App& app, Arguments& to) {

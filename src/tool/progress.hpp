@@ -39,8 +39,9 @@ class ProgressLine {
   std::string text(Instant now) const {
     const Duration waiting = std::max(wait_end_ - now, Duration::zero());
     std::string wait_text = waiting > Duration::zero() ? why_ + ' ' + time_span(waiting) : "";
-    if (!trouble_.empty())
+    if (!trouble_.empty()) {
       wait_text = trouble_ + ", " + (wait_text.empty() ? "trying again" : wait_text);
+    }
     if (total_ < 2) return wait_text;
     constexpr std::size_t width = 20;
     const std::size_t filled = done_ * width / total_;

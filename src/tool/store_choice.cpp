@@ -50,8 +50,9 @@ std::filesystem::path own_cache_folder() {
 Result<StoreChoice> StoreChoice::of(const std::string& flag) {
   const std::string setting = flag.empty() ? "DEVKNOWLEDGE_STORE" : "--store";
   const std::string value = flag.empty() ? read_variable(setting.c_str()) : flag;
-  if (value.empty())
+  if (value.empty()) {
     return DEVKNOWLEDGE_TOOL_SQLITE ? StoreChoice{Kind::Own, own_file()} : StoreChoice();
+  }
   if (in_lower_case(value) == "none") return StoreChoice();
   if (Status status = refuse_placeholder(setting, value); !status.ok()) return status;
   if (holds(value, "://")) return StoreChoice{Kind::Redis, value};
