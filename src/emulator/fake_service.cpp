@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "corpus.hpp"
-#include "devknowledge/detail/http/error_reply.hpp"
+#include "devknowledge/classifier.hpp"
 #include "devknowledge/names.hpp"
 #include "library.hpp"
 #include "quota_meter.hpp"
@@ -38,7 +38,8 @@ Result<Payer> authenticate(const ServiceOptions& options, const Query& query,
                        {.reason = "CREDENTIALS_MISSING", .domain = "googleapis.com"});
 }
 
-Status ending_of(const Served& served, Timestamp now) {
+Status ending_of(const Served& served) {
+  const HttpResponse& raw = served.fault.response;
   switch (served.fault.kind) {
     case Fault::Kind::Stall:
       return {StatusCode::DeadlineExceeded, "No reply was sent."};
@@ -46,8 +47,8 @@ Status ending_of(const Served& served, Timestamp now) {
     case Fault::Kind::CutOff:
       return {StatusCode::Unavailable, "The connection was closed."};
     case Fault::Kind::Raw:
-      if (served.fault.response.status / 100 == 2) return {};
-      return detail::read_http_error(served.fault.response, now);
+      if (raw.status / 100 == 2) return {};
+      return status_from_http(raw.status, raw.headers, raw.body);
     default:
       return served.reply.status();
   }
@@ -181,7 +182,7 @@ Served FakeService::serve(const Query& query, const Headers& headers) const {
   const Duration delay = detail::after(Instant(options().latency), fault.wait).time_since_epoch();
   Served served{state_->reply_to(query, headers, fault), delay, std::move(fault)};
   if (options().keep_log) {
-    state_->log.push_back({query, headers, arrival, ending_of(served, clock.wall_time())});
+    state_->log.push_back({query, headers, arrival, ending_of(served)});
   }
   return served;
 }

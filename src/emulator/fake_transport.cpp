@@ -1,6 +1,5 @@
 #include <utility>
 
-#include "devknowledge/detail/rest/transport.hpp"
 #include "devknowledge/testing/fake_service.hpp"
 
 namespace devknowledge::testing {
@@ -17,8 +16,9 @@ class CannedRuntime final : public Runtime {
 
   Outcome read(const Attempt& attempt) {
     Outcome result{Status()};
-    const Pending finished = detail::RestTransport(*this, {}).send(
-        attempt, [&result](Outcome outcome) { result = std::move(outcome); });
+    const std::unique_ptr<Transport> rest = rest_transport()(*this, {}).value();
+    const Pending finished =
+        rest->send(attempt, [&result](Outcome outcome) { result = std::move(outcome); });
     return result;
   }
 
