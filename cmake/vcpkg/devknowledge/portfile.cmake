@@ -24,6 +24,11 @@ vcpkg_cmake_configure(
 vcpkg_cmake_install()
 vcpkg_cmake_config_fixup(CONFIG_PATH lib/cmake/devknowledge)
 vcpkg_fixup_pkgconfig()
+# The debug libraries lie one folder deeper, and share the headers of the others.
+file(GLOB debug_modules "${CURRENT_PACKAGES_DIR}/debug/lib/pkgconfig/*.pc")
+foreach(module IN LISTS debug_modules)
+  vcpkg_replace_string("${module}" "/../include" "/../../include")
+endforeach()
 vcpkg_copy_pdbs()
 if("tool" IN_LIST FEATURES)
   vcpkg_copy_tools(TOOL_NAMES devknowledge AUTO_CLEAN)
