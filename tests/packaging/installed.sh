@@ -26,7 +26,8 @@ prints '^Both found https://' "$emulator" build/two_plugins
 # functions that its own source used.
 archives=$(find moved -name 'libdevknowledge*.a')
 if [[ -n $archives && $(uname) == Linux ]]; then
-  exported() { nm -DC --defined-only "$1" | { grep devknowledge || true; }; }
+  # Only those of our namespace: Clang exports some helpers of std:: whatever types they are for.
+  exported() { nm -D --defined-only "$1" | { grep -E ' _Z[A-Z]*12devknowledge' || true; }; }
   $CXX -shared -o whole.so -Wl,-z,muldefs,--whole-archive $archives -Wl,--no-whole-archive
   prints 'devknowledge::Client::get' nm -C whole.so
   [[ -z $(exported whole.so) ]] || fail "the libraries export $(exported whole.so | head)"
