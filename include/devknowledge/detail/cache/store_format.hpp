@@ -11,7 +11,7 @@
 // What the SQLite and Redis stores have in common.
 namespace devknowledge::detail {
 
-/// The version of the stored format, which docs/stores.md describes.
+/// The version of the stored format, which docs/formats.md describes.
 inline constexpr std::int64_t store_format = 1;
 
 /// Stores count in milliseconds. Rounding up keeps a short wait from becoming none.
