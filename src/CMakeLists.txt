@@ -4,6 +4,10 @@ target_link_libraries(devknowledge
   PUBLIC Threads::Threads
   PRIVATE CURL::libcurl $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+# By default GCC inlines until a large file has grown by 40%. Here most of that goes to code that
+# seldom runs, and costs an eighth of the time to compile.
+target_compile_options(devknowledge PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=10>)
+
 if(WIN32)
   target_link_libraries(devknowledge PUBLIC ws2_32)
 endif()

@@ -27,7 +27,12 @@ class StatusError : public std::runtime_error {
 
 namespace detail {
 struct ResultAge;
+
+inline Status as_error(Status status) {
+  if (!status.ok()) return status;
+  return {StatusCode::Internal, "A result has no value and no error."};
 }
+}  // namespace detail
 
 /// A value, or the Status that says why there is none.
 template <class T>
@@ -42,9 +47,7 @@ class [[nodiscard]] Result {
                !std::is_same_v<std::remove_cvref_t<U>, Status> && std::is_convertible_v<U, T>)
       : value_(std::in_place, std::forward<U>(value)) {}
   /// A failure. An OK status is a mistake, and becomes INTERNAL.
-  Result(Status status)
-      : status_(status.ok() ? Status(StatusCode::Internal, "A result has no value and no error.")
-                            : std::move(status)) {}
+  Result(Status status) : status_(detail::as_error(std::move(status))) {}
 
   bool ok() const { return value_.has_value(); }
   explicit operator bool() const { return ok(); }

@@ -105,7 +105,9 @@ class [[nodiscard]] Status {
   /// Success.
   Status() = default;
   /// An error.
-  Status(StatusCode code, std::string message, StatusDetails details = {})
+  Status(StatusCode code, std::string message) : Status(code, std::move(message), {}) {}
+  /// An error with details.
+  Status(StatusCode code, std::string message, StatusDetails details)
       : state_(std::make_shared<const State>(State{code, std::move(message), std::move(details)})) {
   }
 
