@@ -14,15 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string_view extension_of(std::string_view path) {
-  return path.substr(std::min(path.rfind('.'), path.size()));
+bool is_json_path(std::string_view path) {
+  return detail::lower(page_extension_of(path)) == ".json";
 }
-
-bool is_json_path(std::string_view path) { return path.ends_with(".json"); }
 
 // A file that someone wrote by hand may have a path that no mirror would give it.
 std::string name_for(std::string_view path) {
-  const std::string_view extension = extension_of(path);
+  const std::string_view extension = page_extension_of(path);
   const std::string_view address = path.substr(0, path.size() - extension.size());
   return name_at(path, extension).value_or("documents/" + std::string(address));
 }
@@ -39,23 +37,22 @@ std::vector<std::string> walk(const fs::path& root, bool (*is_wanted)(std::strin
     std::error_code ignored;
     if (path[file_name] == '.' || (is_wanted != nullptr && !is_wanted(path))) {
       entry.disable_recursion_pending();
-    } else if ((is_json_path(path) || detail::lower(extension_of(path)) == ".md") &&
-               entry->is_regular_file(ignored)) {
+    } else if (!page_extension_of(path).empty() && entry->is_regular_file(ignored)) {
       paths.push_back(std::move(path));
     }
   }
   return paths;
 }
 
-void drop_json_beside_markdown(std::vector<std::string>& sorted) {
-  std::vector<std::string> kept;
-  for (const std::string& path : sorted) {
-    const bool has_twin =
-        is_json_path(path) &&
-        std::binary_search(sorted.begin(), sorted.end(), path.substr(0, path.rfind('.')) + ".md");
-    if (!has_twin) kept.push_back(path);
+// Whether its page has a file with an earlier extension.
+bool has_earlier_twin(const std::string& path, const std::vector<std::string>& sorted) {
+  const std::string_view own = page_extension_of(path);
+  for (const std::string_view extension : page_extensions) {
+    if (extension == own) break;
+    const std::string twin = path.substr(0, path.size() - own.size()).append(extension);
+    if (std::binary_search(sorted.begin(), sorted.end(), twin)) return true;
   }
-  sorted = std::move(kept);
+  return false;
 }
 
 // Other programs keep JSON in folders too.
@@ -80,6 +77,13 @@ void add_missing_fields(const Document& known, Document& page) {
 
 }  // namespace
 
+std::string_view page_extension_of(std::string_view path) {
+  for (const std::string_view extension : page_extensions) {
+    if (path.ends_with(extension)) return extension;
+  }
+  return {};
+}
+
 Result<std::vector<std::string>> page_paths(const fs::path& root,
                                             bool (*is_wanted)(std::string_view path)) {
   std::error_code error;
@@ -90,8 +94,11 @@ Result<std::vector<std::string>> page_paths(const fs::path& root,
   }
   if (error) return Status(StatusCode::PermissionDenied, to_text(root) + ": " + error.message());
   std::sort(paths.begin(), paths.end());
-  drop_json_beside_markdown(paths);
-  return paths;
+  std::vector<std::string> kept;
+  for (const std::string& path : paths) {
+    if (!has_earlier_twin(path, paths)) kept.push_back(path);
+  }
+  return kept;
 }
 
 fs::path catalog_path(const fs::path& root, bool json) {

@@ -1,16 +1,25 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "catalog.hpp"
 
 namespace devknowledge::corpus {
 
+/// What a page's file may end in. If a page has several files, the earliest here counts.
+inline constexpr std::array<std::string_view, 7> page_extensions{".md",   ".MD",   ".Md",  ".mD",
+                                                                 ".json", ".JSON", ".Json"};
+
+/// The end of `path`, if that is one of page_extensions. Otherwise it is empty.
+std::string_view page_extension_of(std::string_view path);
+
 /// The paths below `root`, with slashes and sorted, of the Markdown and JSON files that may be
-/// pages. Hidden files and links to folders are left out, and so is JSON beside the same page in
-/// Markdown. If `is_wanted` is set, it is asked about each file and folder.
+/// pages, with one for each page. Hidden files and links to folders are left out. If `is_wanted` is
+/// set, it is asked about each file and folder.
 Result<std::vector<std::string>> page_paths(const std::filesystem::path& root,
                                             bool (*is_wanted)(std::string_view path) = nullptr);
 

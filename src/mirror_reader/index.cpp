@@ -80,12 +80,16 @@ class Index {
     if (!listing) return listing.status();
     const Result<corpus::Folder> folder = corpus::Folder::open(root_);
     if (!folder) return folder.status();
-    return use_any_index([&](Database& database) -> Passages {
-      update_index(database, *folder, *listing, stop_);
+    // Kept apart from the index's own failures, which would have it rebuilt.
+    Status unreadable_page;
+    Passages passages = use_any_index([&](Database& database) -> Passages {
+      unreadable_page = update_index(database, *folder, *listing, stop_);
       std::vector<DocumentChunk> found = best_passages(database, text, filter, limit);
       if (Status status = database.finish(); !status.ok()) return status;
       return found;
     });
+    if (!unreadable_page.ok()) return unreadable_page;
+    return passages;
   }
 
  private:

@@ -8,7 +8,9 @@
 
 #include "corpus/methods.hpp"
 #include "devknowledge/markdown.hpp"
+#include "devknowledge/settings.hpp"
 #include "terms.hpp"
+#include "text/text.hpp"
 
 namespace devknowledge::mirror {
 namespace {
@@ -50,7 +52,7 @@ class Indexer {
       : database_(database), folder_(folder), stop_(std::move(stop)) {}
 
   // FTS5 is fast only while the ids rise, so all removals come first, in order.
-  void run(const Listing& listing) {
+  Status run(const Listing& listing) {
     database_.script("BEGIN");
     database_.change("UPDATE state SET stamp = ''");
     std::map<std::string, IndexedPage> indexed = indexed_pages();
@@ -67,9 +69,11 @@ class Indexer {
     for (const auto& [path, page] : indexed) to_remove.insert(page.id);
     for (const std::int64_t id : to_remove) remove(id);
     for (const PageFile* file : to_add) add(*file);
-    if (goes_on()) database_.change("UPDATE state SET stamp = ?", listing.stamp);
+    if (goes_on() && unreadable_.ok())
+      database_.change("UPDATE state SET stamp = ?", listing.stamp);
     database_.script("COMMIT");
     if (stop_.stop_requested()) database_.fail({StatusCode::Cancelled, "The search was stopped."});
+    return unreadable_;
   }
 
  private:
@@ -121,7 +125,7 @@ class Indexer {
   void add(const PageFile& file) {
     if (!goes_on()) return;
     Result<Document> page = page_at(folder_, file.path);
-    if (!page) return;
+    if (!page) return note_failure(file, page.status());
     database_.change("INSERT INTO pages(path, stamp, hash, fields) VALUES(?, ?, ?, ?)", file.path,
                      stamp_of(file), hash_of(*page), to_json(corpus::basic_view(*page)));
     std::int64_t id = first_chunk_of(database_.number("SELECT last_insert_rowid()"));
@@ -141,10 +145,18 @@ class Indexer {
     uncommitted_bytes_ = 0;
   }
 
+  void note_failure(const PageFile& file, const Status& status) {
+    if (status.code() == StatusCode::NotFound || !unreadable_.ok()) return;
+    unreadable_ = Status(StatusCode::FailedPrecondition,
+                         one_line(to_text(folder_.root() / to_path(file.path))) + ": " +
+                             status.message() + " To search the mirror, mend or remove that file.");
+  }
+
   Database& database_;
   const corpus::Folder& folder_;
   std::stop_token stop_;
   std::size_t uncommitted_bytes_ = 0;
+  Status unreadable_;  // For the first such page.
 };
 
 }  // namespace
@@ -154,14 +166,15 @@ void create_index(Database& database) {
   database.change("INSERT INTO state VALUES(?, '')", index_version());
 }
 
-void update_index(Database& database, const corpus::Folder& folder, const Listing& listing,
-                  const std::stop_token& stop) {
+Status update_index(Database& database, const corpus::Folder& folder, const Listing& listing,
+                    const std::stop_token& stop) {
   if (database.number("SELECT version = ? FROM state", index_version()) == 0) {
-    return fail_as_damaged(database);
+    fail_as_damaged(database);
+    return {};
   }
   const bool is_current =
       !listing.stamp.empty() && database.number("SELECT stamp = ? FROM state", listing.stamp) != 0;
-  if (!is_current) Indexer(database, folder, stop).run(listing);
+  return is_current ? Status() : Indexer(database, folder, stop).run(listing);
 }
 
 }  // namespace devknowledge::mirror

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 // A repository also has files such as README.md, and folders such as scripts/.
 bool is_on_a_host(std::string_view path) {
-  if (path.ends_with(".md") || path.ends_with(".json")) path = path.substr(0, path.rfind('.'));
+  path.remove_suffix(corpus::page_extension_of(path).size());
   return path.substr(0, path.find('/')).find('.') != path.npos;
 }
 
@@ -36,6 +36,11 @@ bool passes_a_link(fs::path place, const std::string& path) {
     if (is_link(place)) return true;
   }
   return false;
+}
+
+bool is_file(const corpus::Folder& folder, const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(folder.root() / to_path(path), ignored);
 }
 
 Status not_in_mirror(const std::string& name, const std::string& why = "") {
@@ -80,13 +85,16 @@ Result<Listing> list_files(const fs::path& root) {
 }
 
 Result<Document> page_at(const corpus::Folder& folder, const std::string& path) {
-  const std::optional<std::string> name = corpus::name_at(path, path.substr(path.rfind('.')));
-  if (!name || !is_on_a_host(path)) return not_in_mirror(name.value_or(path));
+  const std::optional<std::string> name = corpus::name_at(path, corpus::page_extension_of(path));
+  if (!name || !is_on_a_host(path)) {
+    return Status(StatusCode::NotFound, "Its file does not lie where a mirror keeps a page.");
+  }
   if (passes_a_link(folder.root(), path)) {
-    return not_in_mirror(*name, " A symbolic link leads to its file.");
+    return Status(StatusCode::NotFound, "A symbolic link leads to its file.");
   }
   Result<Document> page = folder.read(path);
-  if (!page) return not_in_mirror(*name, ' ' + page.status().message());
+  if (!page && !is_file(folder, path)) return Status(StatusCode::NotFound, "Its file is gone.");
+  if (!page) return page;
   page->name = *name;
   if (page->title.empty()) page->title = title_in(page->content);
   corpus::fill_in(*page);
@@ -94,10 +102,12 @@ Result<Document> page_at(const corpus::Folder& folder, const std::string& path) 
 }
 
 Result<Document> page_named(const corpus::Folder& folder, const std::string& name) {
-  for (const char* extension : {".md", ".json"}) {
+  for (const std::string_view extension : corpus::page_extensions) {
     const std::string path = corpus::path_of(name, extension);
-    std::error_code ignored;
-    if (fs::is_regular_file(folder.root() / to_path(path), ignored)) return page_at(folder, path);
+    if (!is_file(folder, path)) continue;
+    Result<Document> page = page_at(folder, path);
+    if (!page) return not_in_mirror(name, ' ' + page.status().message());
+    return page;
   }
   return not_in_mirror(name);
 }

@@ -23,10 +23,11 @@ struct Listing {
 /// The files that may be pages. Fails if there are none.
 Result<Listing> list_files(const std::filesystem::path& root);
 
-/// Each fails with NOT_FOUND, for the reason "NOT_IN_MIRROR", if there is no page that can be read.
-/// @{
+/// Fails with NOT_FOUND if the file is no page, and with another code if it is one that cannot be
+/// read. An error does not name the file.
 Result<Document> page_at(const corpus::Folder& folder, const std::string& path);
+
+/// Fails with NOT_FOUND, for the reason "NOT_IN_MIRROR", if there is no page that can be read.
 Result<Document> page_named(const corpus::Folder& folder, const std::string& name);
-/// @}
 
 }  // namespace devknowledge::mirror

@@ -204,15 +204,48 @@ TEST_F(Searching, AFolderThatCannotBeWrittenIsIndexedElsewhere) {
 
 TEST_F(Searching, OtherFilesAreLeftOutAndAFolderWithoutPagesIsAnError) {
   folder.write("README.md", "Tea.");
+  folder.write("NOTES.MD", "Tea.");
   folder.write("scripts/notes.md", "Tea.");
   EXPECT_THAT(reader().search_page("tea").status().message(), HasSubstr("holds no pages"));
   EXPECT_FALSE(fs::exists(folder.file(".devknowledge")));
   write("tea", "Tea.");
-  write("latin", "Tea caf\xe9");
   folder.write("h.test/tea.json", R"({"content": "Tea."})");
   folder.write("h.test/settings.json", R"({"name": "tea"})");
   fs::create_symlink(folder.file("README.md"), folder.file("h.test/link.md"));
   EXPECT_THAT(found("tea"), ElementsAre("tea"));
+}
+
+TEST_F(Searching, AnExtensionMayBeInCapitalsAndEachHitCanBeFetched) {
+  folder.write("h.test/a.MD", "Tea a.");
+  folder.write("h.test/b.Md", "Tea b.");
+  folder.write("h.test/c.JSON", R"({"content": "Tea c."})");
+  folder.write("h.test/a.json", R"({"content": "Tea that the Markdown hides."})");
+  folder.write("h.test/d.MD", "Tea that the usual spelling hides.");
+  folder.write("h.test/d.md", "Tea d.");
+  EXPECT_THAT(found("tea"), UnorderedElementsAre("a", "b", "c", "d"));
+  for (const std::string leaf : {"a", "b", "c", "d"}) {
+    EXPECT_EQ(reader().get("h.test/" + leaf).value().content, "Tea " + leaf + '.');
+  }
+}
+
+TEST_F(Searching, APageThatCannotBeReadFailsEachSearchUntilItIsMended) {
+  write("good", "Tea.");
+  const Client client = reader();
+  for (const auto& [text, cause] : {std::pair{"Tea caf\xe9", "not UTF-8"},
+                                    std::pair{"---\nupdateTime: soon\n---\nTea", "updateTime"}}) {
+    write("bad", text);
+    // Until then, the stamps are too new to be trusted.
+    std::this_thread::sleep_for(30ms);
+    for (const Status& status :
+         {client.search_page("tea").status(), client.answer("tea").status()}) {
+      EXPECT_EQ(status.code(), StatusCode::FailedPrecondition);
+      EXPECT_THAT(status.message(), ::testing::AllOf(HasSubstr("h.test/bad.md"), HasSubstr(cause)));
+    }
+    EXPECT_TRUE(fs::exists(index()));
+    EXPECT_TRUE(client.get("h.test/good"));
+    write("bad", "Tea caf\xc3\xa9");
+    EXPECT_THAT(leaves(client, SearchRequest("tea")), UnorderedElementsAre("good", "bad"));
+  }
 }
 
 TEST_F(Searching, AWaitForTheIndexEndsWithItsCallAndHoldsUpNoGet) {
