@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <stop_token>
 
@@ -39,8 +40,12 @@ struct Context {
 /// The error of a store that a command cannot do without, with what to do next.
 Status store_error(const StoreChoice& choice, const Status& status);
 
-/// What the options of `get` choose from the text of page `name`: by default, all of it.
-Result<std::string> wanted_part(const Context& context, const std::string& name, std::string text);
+/// The "#fragment" that each page has on the command line, by resource name.
+std::map<std::string, std::string> fragments_given(const Arguments& arguments);
+
+/// What the options of `get` and a `fragment` choose from a page's text: by default, all of it.
+Result<std::string> wanted_part(const Context& context, const std::string& fragment,
+                                std::string text);
 
 /// What --chunks or --samples makes of page `name`, as items for a ListPrinter.
 std::vector<std::string> chunks_or_samples(const Arguments& arguments, const std::string& name,

@@ -69,8 +69,8 @@ Status print_top_pages(const Context& context, const SearchRequest& request) {
 }
 
 // Prints what the options of `get` choose from a page.
-Status print_page(const Context& context, const std::string& name, Result<Document> page,
-                  PagePrinter& printer) {
+Status print_page(const Context& context, const std::string& name, const std::string& fragment,
+                  Result<Document> page, PagePrinter& printer) {
   if (!page) return page.status();
   context.say_age(page.age(), document_url(name));
   if (context.arguments.chunks || context.arguments.samples) {
@@ -79,7 +79,7 @@ Status print_page(const Context& context, const std::string& name, Result<Docume
     }
     return {};
   }
-  Result<std::string> part = wanted_part(context, name, std::move(page->content));
+  Result<std::string> part = wanted_part(context, fragment, std::move(page->content));
   if (!part) return part.status();
   page->content = std::move(*part);
   printer.add(name, std::move(*page));
@@ -99,10 +99,12 @@ Status fetch_all(const Context& context, const Client& client, const BatchGetReq
   Console& console = *context.console;
   const std::vector<std::string>& names = request.data().names;
   console.start_job(names.size(), context.quota());
+  std::map<std::string, std::string> fragments = fragments_given(context.arguments);
   Status fatal;
   const auto take = [&](Result<Document> page, const Progress& progress) {
     const std::string& name = names[progress.done - 1];
-    if (const Status status = print_page(context, name, std::move(page), printer); !status.ok()) {
+    const Status status = print_page(context, name, fragments[name], std::move(page), printer);
+    if (!status.ok()) {
       printer.add_failure(name, status);
       if (scope_of(status) == Scope::Document) {
         report_page_error(console, name, status);

@@ -7,14 +7,6 @@
 namespace devknowledge::tool {
 namespace {
 
-std::string fragment_given(const Arguments& arguments, const std::string& name) {
-  for (const std::string& given : arguments.names) {
-    const Result<std::string> normal = document_name(given);
-    if (normal && *normal == name) return markdown::fragment_of(given);
-  }
-  return {};
-}
-
 std::string fragments_of(const std::vector<markdown::SectionLink>& sections) {
   std::string list;
   for (const markdown::SectionLink& section : sections) {
@@ -73,7 +65,17 @@ std::string record_json(const Record& record, const std::string& title) {
 
 }  // namespace
 
-Result<std::string> wanted_part(const Context& context, const std::string& name, std::string text) {
+std::map<std::string, std::string> fragments_given(const Arguments& arguments) {
+  std::map<std::string, std::string> fragments;
+  for (const std::string& given : arguments.names) {
+    const Result<std::string> name = document_name(given);
+    if (name) fragments.try_emplace(*name, markdown::fragment_of(given));
+  }
+  return fragments;
+}
+
+Result<std::string> wanted_part(const Context& context, const std::string& fragment,
+                                std::string text) {
   const Arguments& arguments = context.arguments;
   const bool has_query = !arguments.query.empty();
   const bool wants_a_part = arguments.outline || has_query || !arguments.section.empty() ||
@@ -84,13 +86,12 @@ Result<std::string> wanted_part(const Context& context, const std::string& name,
       arguments.max_bytes.value_or(has_query ? default_prompt_bytes : markdown::unlimited);
   if (arguments.outline) return page.outline(budget);
   const bool follows_link = arguments.section.empty();
-  const markdown::ExcerptRequest request{
-      .max_bytes = budget,
-      .query = arguments.query,
-      .section = follows_link ? fragment_given(arguments, name) : arguments.section,
-      .offset = arguments.offset,
-      .language = arguments.language,
-      .best_only = !arguments.max_bytes};
+  const markdown::ExcerptRequest request{.max_bytes = budget,
+                                         .query = arguments.query,
+                                         .section = follows_link ? fragment : arguments.section,
+                                         .offset = arguments.offset,
+                                         .language = arguments.language,
+                                         .best_only = !arguments.max_bytes};
   Result<markdown::Excerpt> part = excerpt_or_guess(page, request, follows_link);
   if (!part) return part.status();
   if (has_query && part->next_offset && !arguments.offset) {
