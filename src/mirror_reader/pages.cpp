@@ -30,6 +30,36 @@ std::string settled_text(const FileStamp& stamp, Timestamp now) {
   return is_new ? "" : stamp.text;
 }
 
+// Makes one stamp of several files' stamps.
+class Stamps {
+ public:
+  // Returns the file's own stamp, as in PageFile.
+  std::string add(const std::string& path, const FileStamp& stamp) {
+    std::string text = settled_text(stamp, std::chrono::system_clock::now());
+    is_settled_ = is_settled_ && !text.empty();
+    all_.append(path).append(text);
+    return text;
+  }
+
+  // Empty if any file's is.
+  std::string joined() const {
+    return is_settled_ ? std::to_string(std::hash<std::string>()(all_)) : "";
+  }
+
+ private:
+  std::string all_;
+  bool is_settled_ = true;
+};
+
+Stamps stamps_of_catalogs(const fs::path& root) {
+  Stamps stamps;
+  for (const bool json : {false, true}) {
+    const fs::path path = corpus::catalog_path(root, json);
+    if (const auto stamp = file_stamp(path)) stamps.add(to_text(path.filename()), *stamp);
+  }
+  return stamps;
+}
+
 bool passes_a_link(fs::path place, const std::string& path) {
   for (const fs::path& entry : to_path(path)) {
     place /= entry;
@@ -60,28 +90,27 @@ Result<Listing> list_files(const fs::path& root) {
   Result<std::vector<std::string>> paths = corpus::page_paths(root, is_on_a_host);
   if (!paths) return Status(StatusCode::FailedPrecondition, paths.status().message());
   Listing listing;
-  std::string all_stamps;
-  bool is_settled = true;
-  const auto add_stamp = [&](const std::string& path, const FileStamp& stamp) {
-    std::string text = settled_text(stamp, std::chrono::system_clock::now());
-    is_settled = is_settled && !text.empty();
-    all_stamps.append(path).append(text);
-    return text;
-  };
-  for (const bool json : {false, true}) {
-    const fs::path path = corpus::catalog_path(root, json);
-    if (const auto stamp = file_stamp(path)) add_stamp(to_text(path.filename()), *stamp);
-  }
+  Stamps stamps = stamps_of_catalogs(root);
   for (const std::string& path : *paths) {
     const std::optional<FileStamp> stamp = file_stamp(root / to_path(path));
-    if (stamp) listing.files.push_back({path, add_stamp(path, *stamp)});
+    if (stamp) listing.files.push_back({path, stamps.add(path, *stamp)});
   }
   if (listing.files.empty()) {
     return Status(StatusCode::FailedPrecondition,
                   to_text(root) + " holds no pages. A mirror has them at HOST/PATH.md or .json.");
   }
-  if (is_settled) listing.stamp = std::to_string(std::hash<std::string>()(all_stamps));
+  listing.stamp = stamps.joined();
   return listing;
+}
+
+const Result<corpus::Folder>& KeptFolder::current() {
+  // The stamp is taken before the catalogs are read, so that no later change is missed.
+  std::string stamp = stamps_of_catalogs(root_).joined();
+  if (!folder_ || stamp.empty() || stamp != stamp_) {
+    folder_ = corpus::Folder::open(root_);
+    stamp_ = std::move(stamp);
+  }
+  return folder_;
 }
 
 Result<Document> page_at(const corpus::Folder& folder, const std::string& path) {

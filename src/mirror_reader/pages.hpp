@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "corpus/folder.hpp"
@@ -22,6 +23,21 @@ struct Listing {
 
 /// The files that may be pages. Fails if there are none.
 Result<Listing> list_files(const std::filesystem::path& root);
+
+/// Reads a folder's catalogs again only after they have changed, since that takes time for each
+/// page of the mirror. It is for one thread at a time.
+class KeptFolder {
+ public:
+  explicit KeptFolder(std::filesystem::path root) : root_(std::move(root)) {}
+
+  /// What Folder::open() would give now. The reference holds until the next call.
+  const Result<corpus::Folder>& current();
+
+ private:
+  std::filesystem::path root_;
+  std::string stamp_;
+  Result<corpus::Folder> folder_ = corpus::Folder();
+};
 
 /// Fails with NOT_FOUND if the file is no page, and with another code if it is one that cannot be
 /// read. An error does not name the file.

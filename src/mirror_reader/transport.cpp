@@ -14,8 +14,7 @@ namespace {
 
 constexpr std::size_t passages_in_an_answer = 5;
 
-Result<Reply> read_pages(const fs::path& root, const DocumentsQuery& query) {
-  const Result<corpus::Folder> folder = corpus::Folder::open(root);
+Result<Reply> read_pages(const Result<corpus::Folder>& folder, const DocumentsQuery& query) {
   if (!folder) return folder.status();
   return corpus::get_documents(
       query, [&folder](const std::string& name) { return page_named(*folder, name); });
@@ -44,6 +43,7 @@ class MirrorTransport final : public Transport {
   MirrorTransport(Runtime& runtime, fs::path root, const fs::path& spare_folder)
       : runtime_(runtime),
         root_(std::move(root)),
+        folder_(root_),
         find_(indexed_search(root_, spare_folder, stop_.get_token())) {}
   ~MirrorTransport() override { stop_.request_stop(); }
 
@@ -63,8 +63,9 @@ class MirrorTransport final : public Transport {
   }
 
  private:
-  Result<Reply> serve(const Query& query) const {
-    if (const auto* pages = std::get_if<DocumentsQuery>(&query)) return read_pages(root_, *pages);
+  Result<Reply> serve(const Query& query) {
+    if (const auto* pages = std::get_if<DocumentsQuery>(&query))
+      return read_pages(folder_.current(), *pages);
     if (const auto* search = std::get_if<SearchQuery>(&query)) {
       return corpus::search(*search, find_);
     }
@@ -76,6 +77,7 @@ class MirrorTransport final : public Transport {
 
   Runtime& runtime_;
   fs::path root_;
+  KeptFolder folder_;  // Only page_reader_ uses it.
   std::stop_source stop_;
   corpus::FindPassages find_;
   // Two, so that no page waits for the index. They come last, since they use all the rest.

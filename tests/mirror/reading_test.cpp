@@ -1,4 +1,6 @@
 // Gets from a Client on a folder.
+#include <thread>
+
 #include "fixture.hpp"
 
 namespace devknowledge::mirror {
@@ -50,6 +52,25 @@ TEST_F(Reading, SeesEachEditAndIgnoresLineEndsAndTheEnvironment) {
   EXPECT_EQ(client.get(root).value().title, "");
   folder.write("h.test/d.md", "caf\xe9");
   EXPECT_THAT(client.get(root).status().message(), HasSubstr("not UTF-8"));
+}
+
+TEST_F(Reading, OneClientSeesEachChangeToTheCatalog) {
+  folder.write("h.test/d.md", "Text.");
+  const Client client = reader();
+  const auto set_title = [this](const std::string& title) {
+    folder.write(".devknowledge/names",
+                 "devknowledge mirror 2\npage h.test/d\t{\"title\":\"" + title + "\"}\n");
+  };
+  // A stamp is trusted only after a while, so the longer pause has the catalog kept.
+  for (const auto pause : {0ms, 30ms}) {
+    for (const char* title : {"One", "Two"}) {
+      set_title(title);
+      std::this_thread::sleep_for(pause);
+      EXPECT_EQ(client.get(root).value().title, title);
+    }
+  }
+  fs::remove(folder.file(".devknowledge/names"));
+  EXPECT_EQ(client.get(root).value().title, "");
 }
 
 TEST_F(Reading, NoNameOrLinkLeadsOutOfTheFolder) {
