@@ -149,7 +149,8 @@ void add_block(Structure& page, Block block, std::string_view written_title) {
 
 }  // namespace
 
-Structure::Structure(std::string markdown) : text(without_lone_returns(as_utf8(std::move(markdown)))) {
+Structure::Structure(std::string markdown)
+    : text(without_lone_returns(as_utf8(std::move(markdown)))) {
   BlockReader reader(text);
   read_events(text, reader);
   anchors = std::move(reader.anchors);
