@@ -99,6 +99,15 @@ TEST(Outages, CostALongListFewRequestsAndLittleTime) {
   }
 }
 
+TEST(Outages, AServiceThatHangsFromTheStartCostsALongListFewRequests) {
+  const Rig rig(0, {.latency = 50ms});
+  rig.service.script(Fault::stall(), 9999);
+  EXPECT_THAT(Client(rig.options).batch_get(page_names(1000)),
+              Each(FailsWith(StatusCode::DeadlineExceeded)));
+  EXPECT_LT(rig.requests(), 24U);
+  EXPECT_LT(rig.clock->elapsed(), 9min);
+}
+
 TEST(Outages, AreProbedOneRequestAtATimeAndEachCallKeepsItsPolicy) {
   const Rig rig(1, {.latency = 50ms});
   rig.clock->pause();

@@ -186,7 +186,7 @@ class DeparturePlanner {
   // if a page may be the cause or a caller has not had a try, and otherwise seldom.
   Duration time_between_tests() const {
     const Duration soon = std::chrono::seconds(1) + in_.link.round_trip().value_or(Duration());
-    const bool may_be_a_page = !in_.health.is_down() && in_.flights.load().tests < 5;
+    const bool may_be_a_page = in_.health.needs_more_tests_than(in_.flights.load().tests);
     return may_be_a_page || newcomer() != nullptr ? soon : in_.context.options.attempt_timeout;
   }
 

@@ -152,7 +152,9 @@ class ReplyHandler {
   // Requests that hang together, with none passing beside them, have lost their connection.
   bool is_not_chance(const Fetches& asked, const FailedAttempt& failure) const {
     const bool hung = failure.took() >= context_.options.attempt_timeout;
-    if (hung && (newest_success_ >= failure.started || !health_.in_doubt())) return true;
+    const bool others_passed = newest_success_ >= failure.started;
+    const bool others_hang = health_.in_doubt() || asked.front()->lane->requests_in_flight > 0;
+    if (hung && (others_passed || !others_hang)) return true;
     return std::any_of(asked.begin(), asked.end(),
                        [](const auto& fetch) { return fetch->suspicion != Suspicion::None; });
   }

@@ -35,6 +35,11 @@ class ServiceHealth {
     return has_control() ? streak_.control_failed : streak_.failed_alone.size() >= proof;
   }
 
+  /// Whether the tests that are under way are too few to show an outage, even if all of them fail.
+  bool needs_more_tests_than(std::size_t under_way) const {
+    return !is_down() && streak_.failed_alone.size() + under_way < proof;
+  }
+
   /// When the first of the failures ended.
   Instant failing_since() const { return streak_.first_failure; }
 
