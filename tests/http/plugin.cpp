@@ -2,7 +2,7 @@
 
 #include "devknowledge/client.hpp"
 
-extern "C" bool plugin_search() {
+extern "C" [[gnu::visibility("default")]] bool plugin_search() {
   static const devknowledge::Client client;
   return client.search_page("plugin").ok();
 }
