@@ -1,3 +1,8 @@
+# Beside the tests they are only checked, and optimising them would take a minute.
+if(DEVKNOWLEDGE_BUILD_TESTS)
+  add_compile_options(-O0)
+endif()
+
 foreach(name quickstart search batch answer retry_policy async testing under_pressure)
   add_executable(example_${name} ${name}.cpp)
   devknowledge_configure(example_${name})

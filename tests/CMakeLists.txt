@@ -2,6 +2,9 @@ include(GoogleTest)
 # For support/mock_tls.hpp. Tests that need it are left out unless OpenSSL::SSL is a target.
 find_package(OpenSSL 3 QUIET)
 
+# Optimising a test takes far longer than it saves.
+add_compile_options(-O0)
+
 add_library(devknowledge_clean_environment OBJECT support/clean_environment.cpp)
 target_link_libraries(devknowledge_clean_environment PUBLIC devknowledge)
 devknowledge_configure(devknowledge_clean_environment)
@@ -14,8 +17,6 @@ function(devknowledge_test name)
   cmake_parse_arguments(arg "KEEP_ENVIRONMENT" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name}_test ${arg_SOURCES})
   devknowledge_configure(${name}_test)
-  # Optimising a test takes far longer than it saves.
-  target_compile_options(${name}_test PRIVATE -O0)
   target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_test PRIVATE devknowledge GTest::gmock_main ${arg_LIBRARIES})
   if(NOT arg_KEEP_ENVIRONMENT)

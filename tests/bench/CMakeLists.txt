@@ -1,3 +1,6 @@
+# Unlike the tests, these are optimised.
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
+
 function(devknowledge_bench_program name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
