@@ -1,4 +1,4 @@
-# Beside the tests they are only checked, and optimising them would take a minute.
+# Beside the tests they are only checked, which needs no optimising.
 if(DEVKNOWLEDGE_BUILD_TESTS)
   add_compile_options(-O0)
 endif()
