@@ -11,7 +11,7 @@ function(devknowledge_packaging_test name script labels)
     ENVIRONMENT "${environment}" LABELS "packaging;${labels}" TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endfunction()
 
-devknowledge_packaging_test(EveryHeaderCompilesAlone headers.sh "")
+devknowledge_packaging_test(EveryHeaderCompilesAlone headers.sh once)
 devknowledge_packaging_test(BuildingBlocksLinkNothingAndWrongFieldsDoNotCompile blocks.sh once)
 devknowledge_packaging_test(EveryBlockInTheDocsCompiles docs.sh once)
 devknowledge_packaging_test(TheInstallRecipeNeedsNoNinja recipe.sh once)
