@@ -38,6 +38,50 @@ TEST(Request, APathKeepsItsSlashesAndIsEscapedOnce) {
   }
 }
 
+// A user's transport, which fetches one URL whatever it is asked.
+class OneUrl final : public Transport {
+ public:
+  OneUrl(Runtime& runtime, std::string url) : runtime_(runtime), url_(std::move(url)) {}
+  Capabilities capabilities() const override { return {.name = "one URL"}; }
+  Pending send(const Attempt& /*attempt*/, std::function<void(Outcome)> done) override {
+    return runtime_.fetch({url_}, [done = std::move(done)](const Result<HttpResponse>& response) {
+      done({response ? Result<Reply>(SearchPage()) : response.status()});
+    });
+  }
+
+ private:
+  Runtime& runtime_;
+  std::string url_;
+};
+
+Status fetch_in_own_transport(const std::string& endpoint, const std::string& rest) {
+  ClientOptions options = options_for(endpoint);
+  options.transport = [url = endpoint + rest](Runtime& runtime, const Connection&) {
+    return std::make_unique<OneUrl>(runtime, url);
+  };
+  return Client(options).search_page("q").status();
+}
+
+TEST(Request, ATransportsUrlIsReadAsAUrl) {
+  const MockServer server(replying(200, "{}"));
+  for (const auto& [rest, target] :
+       std::vector<std::pair<std::string, std::string>>{{"/a/b?c=%20&d=/e", "/a/b?c=%20&d=/e"},
+                                                        {"", "/"},
+                                                        {"?next=/a", "/?next=/a"},
+                                                        {"/a?b#part", "/a?b"},
+                                                        {"#part/a", "/"}}) {
+    ASSERT_TRUE(fetch_in_own_transport(server.url(), rest).ok()) << rest;
+    EXPECT_EQ(server.requests().back().target, target);
+  }
+}
+
+TEST(Request, ATransportsUrlCannotAddAHeader) {
+  const MockServer server(replying(200, "{}"));
+  for (const char* rest : {"/a b", "/a\r\nx-extra:1", "/a?b\n", "/a\x7f"})
+    EXPECT_FALSE(fetch_in_own_transport(server.url(), rest).ok()) << rest;
+  EXPECT_EQ(server.connections(), 0);
+}
+
 TEST(Request, QueryValuesArriveAsTheyWereGiven) {
   const MockServer server(replying(200, "{}"));
   const Client client(options_for(server.url()));

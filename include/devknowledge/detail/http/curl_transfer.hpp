@@ -28,7 +28,7 @@ class CurlTransfer {
 
   CurlTransfer(CURL* easy, HttpRequest request, const Connection& connection, Reuse reuse)
       : easy_(easy), request_(std::move(request)), connection_(connection) {
-    set(CURLOPT_URL, request_.url.c_str());
+    set_url();
     set(CURLOPT_PATH_AS_IS, 1L);
     set(CURLOPT_NOSIGNAL, 1L);
     set(CURLOPT_TCP_KEEPALIVE, 1L);
@@ -106,6 +106,26 @@ class CurlTransfer {
     Value value{};
     curl_easy_getinfo(easy_, what, &value);
     return value;
+  }
+
+  // The URL up to its path.
+  std::string origin() const {
+    const std::size_t host = request_.url.find("://") + 3;
+    return request_.url.substr(0, request_.url.find_first_of("/?#", host));
+  }
+
+  // libcurl prints a URL again and again, a byte at a time, which is slow for a batch's names. A
+  // target is only copied. It is not checked either, so it must hold nothing to refuse or escape.
+  void set_url() {
+    const std::string server = origin();
+    const std::string_view target = std::string_view(request_.url).substr(server.size());
+    const auto is_plain = [](char c) { return c > ' ' && c <= '~' && c != '#'; };
+    if (target.starts_with('/') && std::all_of(target.begin(), target.end(), is_plain)) {
+      set(CURLOPT_URL, server.c_str());
+      set(CURLOPT_REQUEST_TARGET, target.data());
+    } else {
+      set(CURLOPT_URL, request_.url.c_str());
+    }
   }
 
   void set_route() {
@@ -207,9 +227,8 @@ class CurlTransfer {
                   (proxy == 407 ? ". Put its user name and password in the proxy's URL." : "."),
               details};
     }
-    const std::string message = "The request to " +
-                                request_.url.substr(0, request_.url.find('/', 8)) +
-                                " failed: " + as_sentence(curl_error_text(code, words));
+    const std::string message =
+        "The request to " + origin() + " failed: " + as_sentence(curl_error_text(code, words));
     if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
       return with_code_advice(
           {code_from_curl(code), message + ' ' + roots_advice(connection_.ca_file), details},
