@@ -97,6 +97,58 @@ TEST(Cache, StaysInsideItsBytesAndKeepsWhatIsRead) {
   EXPECT_EQ(rig.requests(), 61U);
 }
 
+// Replies with a short page in a large buffer.
+class Roomy final : public Transport {
+ public:
+  static constexpr std::size_t buffer_bytes = 100'000;
+
+  explicit Roomy(Runtime& runtime) : runtime_(runtime) {}
+  Capabilities capabilities() const override { return {.name = "roomy"}; }
+  Pending send(const Attempt& /*attempt*/, std::function<void(Outcome)> done) override {
+    return runtime_.soon([done = std::move(done)] {
+      std::vector<Document> pages{{.name = page_name(0), .content = "Short"}};
+      pages.front().content.reserve(buffer_bytes);
+      done({Reply(std::move(pages))});
+    });
+  }
+
+ private:
+  Runtime& runtime_;
+};
+
+TEST(Cache, CountsTheSpareRoomInWhatItKeeps) {
+  Rig rig(0);
+  rig.options.transport = [](Runtime& runtime, const Connection&) {
+    return std::make_unique<Roomy>(runtime);
+  };
+  const Client client(rig.options);
+  EXPECT_EQ(client.get(page_name(0)).value().content, "Short");
+  EXPECT_GE(client.stats().cache_bytes, Roomy::buffer_bytes);
+}
+
+TEST(Cache, EachCallerOwnsItsCopy) {
+  const Rig rig;
+  const Client client(rig.options);
+  const std::vector<std::string> twice{page_name(0), page_name(0)};
+  const auto check_and_spoil = [](Result<Document> page, const Progress&) {
+    EXPECT_EQ(std::exchange(page.value().content, "Spoilt"), page_text(page_name(0)));
+  };
+  EXPECT_EQ(client.batch_get_each(twice, check_and_spoil).done, 2U);
+  EXPECT_EQ(client.batch_get_each(twice, check_and_spoil).done, 2U);
+  EXPECT_EQ(rig.requests(), 1U);
+}
+
+TEST(Cache, APageThatIsEvictedBeforeItsTurnStillArrives) {
+  Rig rig(400);
+  rig.options.cache.max_bytes = 5000;
+  const std::vector<std::string> names = page_names(400);
+  const auto check = [&names](Result<Document> page, const Progress& progress) {
+    EXPECT_EQ(page.value().content, page_text(names.at(progress.done - 1)));
+  };
+  EXPECT_EQ(Client(rig.options).batch_get_each(names, check).done, 400U);
+  EXPECT_EQ(rig.requests(), 20U);
+}
+
 TEST(Cache, CanBeSwitchedOff) {
   Rig rig;
   rig.options.cache.max_bytes = 0;

@@ -127,9 +127,10 @@ std::size_t heap_size(const T& value) {
   constexpr std::size_t allocation = 16;
   std::size_t size = 0;
   if constexpr (std::is_same_v<T, std::string>) {
-    size = value.size() + allocation;
+    size = value.capacity() + allocation;
   } else if constexpr (is_list<T>) {
-    for (const auto& item : value) size += sizeof(item) + heap_size(item);
+    size = value.capacity() * sizeof(typename T::value_type);
+    for (const auto& item : value) size += heap_size(item);
   } else if constexpr (Message<T>) {
     for_each_field<T>([&](std::string_view, auto member) { size += heap_size(value.*member); });
   }

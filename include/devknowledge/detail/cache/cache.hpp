@@ -78,27 +78,25 @@ class Cache {
         });
   }
 
-  /// Takes note of a fresh result.
-  void keep(const Query& query, const std::string& key, const Result<Reply>& result) {
+  /// Takes note of a fresh result, and returns it for its callers.
+  HeldResult keep(const Query& query, const std::string& key, Result<Reply> result) {
     const bool missing =
         std::holds_alternative<DocumentsQuery>(query) && is_missing(result.status());
-    if (key.empty() || (!result && !missing)) return;
+    if (key.empty() || (!result && !missing)) return result;
     const bool shared = store_.usable();
-    if (!shared && !memory_.enabled()) return;
+    if (!shared && !memory_.enabled()) return result;
     if (const auto* page = result ? std::get_if<SearchPage>(&*result) : nullptr)
       drop_outdated(*page);
     const Moment now = Moment::now(runtime_.clock());
     const auto entry =
-        std::make_shared<const Cached>(Cached{key, Shape::of(query), result, now.wall});
+        std::make_shared<const Cached>(Cached{key, Shape::of(query), std::move(result), now.wall});
     if (const Duration life = entry->lifetime(options_); life > Duration::zero()) {
       memory_.put(entry, now.plus(life));
     } else {
       memory_.drop(key, [](const Cached& /*replaced*/) { return true; });
     }
-    if (!shared) return;
-    unwritten_.push_back(entry);
-    // The documents of one reply go to the store together.
-    if (!flush_) flush_ = runtime_.soon([this] { flush(); });
+    if (shared) write_soon(entry);
+    return result_from(entry, entry->shape);
   }
 
   /// Sends the store what it has not been sent yet. Call it last of all.
@@ -111,6 +109,12 @@ class Cache {
   }
 
  private:
+  // The documents of one reply go to the store together.
+  void write_soon(const MemoryCache::Entry& entry) {
+    unwritten_.push_back(entry);
+    if (!flush_) flush_ = runtime_.soon([this] { flush(); });
+  }
+
   std::optional<Result<Reply>> find_expired(const std::string& key, Shape shape,
                                             const MemoryCache::Entry& stored,
                                             Duration grace) const {

@@ -16,6 +16,7 @@
 #include "devknowledge/client_options.hpp"
 #include "devknowledge/detail/base/moment.hpp"
 #include "devknowledge/detail/base/schema.hpp"
+#include "devknowledge/detail/cache/held_result.hpp"
 #include "devknowledge/detail/cache/key.hpp"
 
 namespace devknowledge::detail {
@@ -64,6 +65,13 @@ struct Cached {
     return known != Timestamp() && updated > known;
   }
 };
+
+/// An entry's value for a caller, in a shape that the entry covers.
+inline HeldResult result_from(std::shared_ptr<const Cached> entry, Shape wanted) {
+  if (entry->shape != wanted) return entry->in_shape(wanted);
+  const Result<Reply>* value = &entry->value;
+  return HeldResult(std::shared_ptr<const Result<Reply>>(std::move(entry), value));
+}
 
 /// Thread-safe and bounded in bytes. A key may be held in several shapes. Eviction gives an entry
 /// that was read a second chance, which unlike a strict LRU order lets readers share the lock.

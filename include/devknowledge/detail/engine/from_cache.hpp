@@ -11,13 +11,13 @@
 // Settles a call's items with what the cache holds.
 namespace devknowledge::detail {
 
-inline void serve_entry(const MemoryCache::Entry& entry, ClientCall& call, std::size_t index,
+inline void serve_entry(MemoryCache::Entry entry, ClientCall& call, std::size_t index,
                         Monitor& monitor) {
   const Shape shape = Shape::of(call.query);
   if (!entry || !entry->covers(shape) || !call.is_open(index)) return;
   monitor.cache_hit();
   call.items[index].from_cache = true;
-  call.settle(index, entry->in_shape(shape));
+  call.settle(index, result_from(std::move(entry), shape));
 }
 
 /// Any thread may call this.
@@ -78,9 +78,10 @@ inline bool says_nothing_of_page(const Status& failure) {
 inline void serve_stale(const Cache& cache, ClientCall& call) {
   if (call.options.cache() != CacheMode::Use) return;
   for (Item& item : call.items) {
-    if (item.result->ok() || !says_nothing_of_page(item.result->status())) continue;
+    const Result<Reply>& result = item.result->peek();
+    if (result.ok() || !says_nothing_of_page(result.status())) continue;
     auto copy = cache.find_stale(item.key, Shape::of(call.query), item.stored);
-    if (copy) item.result = std::move(copy);
+    if (copy) item.result = std::move(*copy);
   }
 }
 

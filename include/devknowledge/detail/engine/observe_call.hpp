@@ -19,9 +19,10 @@ inline void report_end(Observer& observer, const ObservedCall& call, const std::
   std::size_t hits = 0;
   bool stale = false;
   for (const Item& item : items) {
-    if (status.ok()) status = item.result->status();
+    const Result<Reply>& result = item.result->peek();
+    if (status.ok()) status = result.status();
     if (item.from_cache) ++hits;
-    stale = stale || item.result->stale();
+    stale = stale || result.stale();
   }
   CacheOutcome outcome = hits == items.size() ? CacheOutcome::Hit : CacheOutcome::Partial;
   if (hits == 0) outcome = CacheOutcome::Miss;

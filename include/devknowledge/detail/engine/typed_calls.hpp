@@ -19,11 +19,12 @@
 namespace devknowledge::detail {
 
 using Documents = std::vector<Result<Document>>;
+using HeldResults = std::vector<HeldResult>;
 using Hits = std::vector<DocumentChunk>;
 
 template <class T>
-Result<T> unpack(Item& item) {
-  Result<Reply>& reply = *item.result;
+Result<T> unpack(HeldResult& held) {
+  Result<Reply> reply = held.take();
   if (!reply) return reply.status();
   Result<T> result = [&reply]() -> T&& {
     if constexpr (std::is_same_v<T, Document>) {
@@ -46,7 +47,7 @@ class TypedCalls {
   template <class T>
   Future<T> one(Query query) const {
     return submit<T>(std::move(query),
-                     [](std::vector<Item>& items) { return unpack<T>(items[0]); });
+                     [](std::vector<Item>& items) { return unpack<T>(*items[0].result); });
   }
 
   Future<Documents> many(DocumentsQuery query) const {
@@ -56,7 +57,7 @@ class TypedCalls {
     return call.submit<Documents>(std::move(query), [](std::vector<Item>& items) {
       Documents documents;
       documents.reserve(items.size());
-      for (Item& item : items) documents.push_back(unpack<Document>(item));
+      for (Item& item : items) documents.push_back(unpack<Document>(*item.result));
       return documents;
     });
   }
@@ -117,7 +118,7 @@ class TypedCalls {
     if (options_.priority() == Priority::Auto && progress.total > max_batch_names)
       parts.options_.priority(Priority::Bulk);
     parts.list_ = std::make_shared<ListProgress>();
-    std::deque<Future<Documents>> ahead;
+    std::deque<Future<HeldResults>> ahead;
     Status fatal = on_event_loop() ? would_block() : Status();
     for (std::size_t next = 0; progress.done < progress.total;) {
       while (fatal.ok() && ahead.size() < window && next < progress.total) {
@@ -126,11 +127,12 @@ class TypedCalls {
           part.names.push_back(std::move(list.names[next]));
         }
         parts.list_->names_to_come = progress.total - next;
-        ahead.push_back(parts.many(std::move(part)));
+        ahead.push_back(parts.many_held(std::move(part)));
       }
-      Documents results = ahead.empty() ? Documents{fatal} : *ahead.front().get();
+      HeldResults results = ahead.empty() ? HeldResults{fatal} : *ahead.front().get();
       if (!ahead.empty()) ahead.pop_front();
-      for (Result<Document>& result : results) {
+      for (HeldResult& held : results) {
+        Result<Document> result = unpack<Document>(held);
         // A bad key or an outage would otherwise cost the rest of the list its quota and its time.
         if (scope_of(result.status()) == Scope::Client) fatal = result.status();
         ++progress.done;
@@ -156,6 +158,17 @@ class TypedCalls {
          [promise, convert](std::vector<Item>& items) { promise.set(convert(items)); }, list_},
         waiting_);
     return promise.future();
+  }
+
+  // The caller unpacks each in its turn. A copy that is made and freed on one thread, one page at a
+  // time, keeps reusing the same memory.
+  Future<HeldResults> many_held(DocumentsQuery query) const {
+    return submit<HeldResults>(std::move(query), [](std::vector<Item>& items) {
+      HeldResults results;
+      results.reserve(items.size());
+      for (Item& item : items) results.push_back(std::move(*item.result));
+      return results;
+    });
   }
 
   // For the steps that follow in a callback.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "devknowledge/call_options.hpp"
+#include "devknowledge/detail/cache/held_result.hpp"
 #include "devknowledge/observer.hpp"
 #include "devknowledge/on_stop.hpp"
 #include "devknowledge/query.hpp"
@@ -24,7 +25,7 @@ struct Waiter;
 /// One result that a caller wants. A document's Reply is a list of one.
 struct Item {
   std::string key;  ///< A document's name, or cache_key().
-  std::optional<Result<Reply>> result{};
+  std::optional<HeldResult> result{};
   std::shared_ptr<const Cached> stored{};  ///< The store's copy, in case the service gives none.
   bool from_cache = false;
   Waiter* waiter = nullptr;  ///< Set while the Scheduler has it.
@@ -61,7 +62,7 @@ struct ClientCall {
   bool is_open(std::size_t index) const { return open > 0 && !items[index].result; }
 
   /// The caller must own the call, as the last result releases it.
-  void settle(std::size_t index, Result<Reply> result) {
+  void settle(std::size_t index, HeldResult result) {
     items[index].result = std::move(result);
     if (--open == 0 && on_complete) on_complete(*this);
   }

@@ -87,23 +87,24 @@ class FetchTable {
     step_back(waiter);
   }
 
-  void settle(Waiter& waiter, Result<Reply> result) {
+  void settle(Waiter& waiter, HeldResult result) {
     release(waiter);
     waiter.call->settle(waiter.index, std::move(result));
   }
 
-  /// Offers the cache a result for this fetch.
-  void keep(const Fetch& fetch, const Result<Reply>& result) {
-    if (fetch.cacheable) cache_.keep(fetch.query(), fetch.key, result);
+  /// Offers the cache a result for this fetch, and returns it for the waiters.
+  HeldResult keep(const Fetch& fetch, Result<Reply> result) {
+    if (!fetch.cacheable) return result;
+    return cache_.keep(fetch.query(), fetch.key, std::move(result));
   }
 
   /// Gives the cache and every waiter the result.
   void deliver(const std::shared_ptr<Fetch>& fetch, Result<Reply> result) {
     const Waiters waiters = waiters_of({fetch});
     if (waiters.empty()) return;
-    keep(*fetch, result);
-    for (std::size_t i = 0; i + 1 < waiters.size(); ++i) settle(*waiters[i], result);
-    settle(*waiters.back(), std::move(result));
+    HeldResult held = keep(*fetch, std::move(result));
+    for (std::size_t i = 0; i + 1 < waiters.size(); ++i) settle(*waiters[i], held);
+    settle(*waiters.back(), std::move(held));
   }
 
   /// Fails the waiters of a queued fetch whose deadline is not after `time`.
