@@ -22,21 +22,6 @@ using Documents = std::vector<Result<Document>>;
 using HeldResults = std::vector<HeldResult>;
 using Hits = std::vector<DocumentChunk>;
 
-template <class T>
-Result<T> unpack(HeldResult& held) {
-  Result<Reply> reply = held.take();
-  if (!reply) return reply.status();
-  Result<T> result = [&reply]() -> T&& {
-    if constexpr (std::is_same_v<T, Document>) {
-      return std::move(std::get<std::vector<Document>>(*reply).front());
-    } else {
-      return std::move(std::get<T>(*reply));
-    }
-  }();
-  ResultAge::inherit(result, reply);
-  return result;
-}
-
 /// The options of a call, with the deadline that all its steps share.
 class TypedCalls {
  public:
@@ -47,7 +32,7 @@ class TypedCalls {
   template <class T>
   Future<T> one(Query query) const {
     return submit<T>(std::move(query),
-                     [](std::vector<Item>& items) { return unpack<T>(*items[0].result); });
+                     [](std::vector<Item>& items) { return items[0].result->take<T>(); });
   }
 
   Future<Documents> many(DocumentsQuery query) const {
@@ -57,7 +42,7 @@ class TypedCalls {
     return call.submit<Documents>(std::move(query), [](std::vector<Item>& items) {
       Documents documents;
       documents.reserve(items.size());
-      for (Item& item : items) documents.push_back(unpack<Document>(*item.result));
+      for (Item& item : items) documents.push_back(item.result->take<Document>());
       return documents;
     });
   }
@@ -132,7 +117,7 @@ class TypedCalls {
       HeldResults results = ahead.empty() ? HeldResults{fatal} : *ahead.front().get();
       if (!ahead.empty()) ahead.pop_front();
       for (HeldResult& held : results) {
-        Result<Document> result = unpack<Document>(held);
+        Result<Document> result = held.take<Document>();
         // A bad key or an outage would otherwise cost the rest of the list its quota and its time.
         if (scope_of(result.status()) == Scope::Client) fatal = result.status();
         ++progress.done;
@@ -160,7 +145,7 @@ class TypedCalls {
     return promise.future();
   }
 
-  // The caller unpacks each in its turn. A copy that is made and freed on one thread, one page at a
+  // The caller takes each in its turn. A copy that is made and freed on one thread, one page at a
   // time, keeps reusing the same memory.
   Future<HeldResults> many_held(DocumentsQuery query) const {
     return submit<HeldResults>(std::move(query), [](std::vector<Item>& items) {
