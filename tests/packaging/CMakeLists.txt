@@ -1,5 +1,6 @@
 # Each test is a script that works outside the checkout. Those labelled "once" do not depend on how
-# this tree is built, so the sanitizer presets leave them out.
+# this tree is built, so the sanitizer presets leave them out. Those labelled "slow" compile the core
+# or every header once more, so only the test preset "slow" runs them.
 
 set(json $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
 
@@ -11,17 +12,17 @@ function(devknowledge_packaging_test name script labels)
     ENVIRONMENT "${environment}" LABELS "packaging;${labels}" TIMEOUT 1200 SKIP_RETURN_CODE 77)
 endfunction()
 
-devknowledge_packaging_test(EveryHeaderCompilesAlone headers.sh once)
+devknowledge_packaging_test(EveryHeaderCompilesAlone headers.sh "once;slow")
 devknowledge_packaging_test(BuildingBlocksLinkNothingAndWrongFieldsDoNotCompile blocks.sh once)
 devknowledge_packaging_test(EveryBlockInTheDocsCompiles docs.sh once)
 devknowledge_packaging_test(TheInstallRecipeNeedsNoNinja recipe.sh once)
-devknowledge_packaging_test(AParentIsLeftAsItWas subdirectory.sh once)
+devknowledge_packaging_test(AParentIsLeftAsItWas subdirectory.sh "once;slow")
 devknowledge_packaging_test(TwoDependenciesMayBothVendorUs vendored_twice.sh once)
 
 if(TARGET with_emulator)
   set(emulator $<TARGET_FILE:with_emulator>)
   devknowledge_packaging_test(FetchContentFromAGitUrl fetchcontent.sh once ${emulator})
-  devknowledge_packaging_test(OneIncludeBuildsTheCore one_include.sh once ${emulator})
+  devknowledge_packaging_test(OneIncludeBuildsTheCore one_include.sh "once;slow" ${emulator})
   if(DEVKNOWLEDGE_INSTALL)
     get_target_property(libraries devknowledge DEVKNOWLEDGE_LIBRARIES)
     list(REMOVE_ITEM libraries devknowledge)
